@@ -1,0 +1,37 @@
+{{- define "yarn-operator.rules.applications" -}}
+# patch is for the finalizer, and delete for ttlSecondsAfterFinished.
+- {apiGroups: [yarnoperator.dev], resources: [yarnapplications], verbs: [get, list, watch, patch, delete]}
+- {apiGroups: [yarnoperator.dev], resources: [yarnapplications/status], verbs: [update]}
+- {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+{{- end }}
+
+{{- define "yarn-operator.rules.clusters" -}}
+- {apiGroups: [yarnoperator.dev], resources: [yarnclusters], verbs: [list, watch, patch]}
+- {apiGroups: [yarnoperator.dev], resources: [yarnclusters/status], verbs: [update]}
+{{- end }}
+
+{{- define "yarn-operator.rules.cluster-events" -}}
+- {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+{{- end }}
+
+{{- define "yarn-operator.rules.own" -}}
+- {apiGroups: [""], resources: [configmaps], verbs: [list, watch]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [yarn-operator], verbs: [get, update]}
+{{- end -}}
+
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ include "yarn-operator.name" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "yarn-operator.labels" . | nindent 4 }}
+{{- include "yarn-operator.grant" (dict "root" . "purpose" "own" "namespace" .Release.Namespace) }}
+{{- include "yarn-operator.grant" (dict "root" . "purpose" "clusters") }}
+{{- range .Values.watchNamespaces | uniq | default (list "") }}
+{{- include "yarn-operator.grant" (dict "root" $ "purpose" "applications" "namespace" .) }}
+{{- end }}
+{{- if .Values.watchNamespaces }}
+{{- /* Kubernetes keeps the Events of cluster-scoped resources in "default". */}}
+{{- include "yarn-operator.grant" (dict "root" . "purpose" "cluster-events" "namespace" "default") }}
+{{- end }}

@@ -1,0 +1,33 @@
+//! The Kubernetes resources. Their doc comments become the text of `kubectl explain`.
+
+mod application;
+mod cluster;
+mod conditions;
+mod crds;
+mod run;
+mod spark;
+mod status;
+mod values;
+
+pub use application::*;
+pub use cluster::*;
+pub use conditions::*;
+pub use crds::*;
+pub use run::*;
+pub use spark::*;
+pub use status::*;
+pub use values::*;
+
+/// Holds a YarnApplication while it has a live application or staged files, and a YarnCluster
+/// while any YarnApplication has either on it.
+pub const FINALIZER: &str = "yarnoperator.dev/cleanup";
+
+/// Names the application to end as `Killed`, with no retry.
+pub const KILL_ANNOTATION: &str = "yarnoperator.dev/kill";
+
+/// Names the application to follow with another run.
+pub const RERUN_ANNOTATION: &str = "yarnoperator.dev/rerun";
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,81 @@
+//! Small values that several resources share, each with the schema that guards it.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(super) const NODE_LABEL: &str = "^([0-9a-zA-Z][0-9a-zA-Z_-]*)?$";
+pub(super) const QUEUE: &str = r"^[^\s,]+$";
+
+/// An amount of memory, as Spark or Kubernetes would write it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Memory(pub IntOrString);
+
+impl Memory {
+    pub fn text(&self) -> Cow<'_, str> {
+        match &self.0 {
+            IntOrString::Int(mib) => mib.to_string().into(),
+            IntOrString::String(text) => text.into(),
+        }
+    }
+}
+
+impl JsonSchema for Memory {
+    fn schema_name() -> Cow<'static, str> {
+        "Memory".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "x-kubernetes-int-or-string": true,
+            "maxLength": 32,
+            "x-kubernetes-validations": [{
+                "rule": "type(self) == int ? self >= 0 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')",
+                "message": "must be an amount such as 512m, 2g, 1.5g or 4Gi",
+            }],
+        })
+    }
+}
+
+/// Spark settings. YAML turns an unquoted `200` or `true` into a number or a boolean, so those are
+/// taken too. It has already turned `3.10` into `3.1`, so the schema refuses a fraction.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SparkConf(pub BTreeMap<String, Value>);
+
+impl JsonSchema for SparkConf {
+    fn schema_name() -> Cow<'static, str> {
+        "SparkConf".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "type": "object",
+            "maxProperties": 2000,
+            "additionalProperties": {"x-kubernetes-preserve-unknown-fields": true, "multipleOf": 1},
+        })
+    }
+}
+
+/// A file in HDFS or on every node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("x-kubernetes-validations" = [{
+    "rule": "self.startsWith('hdfs:/') || self.startsWith('local:/')",
+    "message": "must be hdfs:///path, or local:/path for a file that is on every node",
+}]))]
+pub struct FileUri(#[schemars(length(max = 2048))] pub String);
+
+/// An environment variable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EnvVar {
+    /// Letters, digits and underscores, not starting with a digit.
+    #[schemars(length(max = 256), regex(pattern = "^[A-Za-z_][A-Za-z0-9_]*$"))]
+    pub name: String,
+    /// Arrives byte for byte: nothing in it is expanded. Empty if unset.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[schemars(length(max = 100_000))]
+    pub value: String,
+}

@@ -1,0 +1,17 @@
+//! HTTP to Hadoop's daemons. Nothing here knows of Kubernetes, and every call has a deadline.
+
+mod failover;
+mod history;
+mod http;
+mod logs;
+mod resource_manager;
+mod transport;
+mod webhdfs;
+
+pub use failover::find_active;
+pub use history::TimelineServer;
+pub use http::Http;
+pub use logs::LogSources;
+pub use resource_manager::{Query, ResourceManager};
+pub use transport::{Network, Request, Transport, install_tls_provider};
+pub use webhdfs::WebHdfs;

@@ -1,0 +1,155 @@
+//! One ResourceManager, in one epoch. After a failover its calls fail, and a new one is found.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use reqwest::Method;
+use serde_json::json;
+
+use super::Http;
+use super::http::{Call, if_found, if_served};
+use crate::hadoop::addresses::Address;
+use crate::hadoop::reply::Fault;
+use crate::hadoop::report::{
+    AppList, Attempt, AttemptList, Info, InfoEnvelope, InternalState, NewApplication, OneApp, Report,
+};
+use crate::hadoop::scheduler::{LabelsPage, NodeInfo, NodesPage, QueueInfo, SchedulerPage};
+use crate::hadoop::settings::ConfPage;
+use crate::hadoop::site::Site;
+use crate::hadoop::submission::SubmissionContext;
+
+pub(super) const INFO_DEADLINE: Duration = Duration::from_secs(4);
+
+/// These make up four fifths of a report.
+const UNNEEDED_FIELDS: &str = "resourceRequests,timeouts,resourceInfo";
+
+#[derive(Clone)]
+pub struct ResourceManager {
+    http: Http,
+    pub address: Address,
+    /// Its answer when it was found to be active.
+    pub info: Info,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Query<'a> {
+    pub states: &'a str,
+    /// Any of these, with commas between them.
+    pub tags: Option<&'a str>,
+    pub finished_since: Option<i64>,
+    pub limit: Option<i64>,
+}
+
+pub(super) async fn info(http: &Http, address: &Address) -> Result<Info, Fault> {
+    let call = http.call(Method::GET, address.url(["ws", "v1", "cluster", "info"]), None).within(INFO_DEADLINE);
+    Ok(call.read::<InfoEnvelope>().await?.cluster_info)
+}
+
+impl ResourceManager {
+    pub fn new(http: Http, address: Address, info: Info) -> Self {
+        Self { http, address, info }
+    }
+
+    fn call(&self, method: Method, path: &[&str], user: Option<&str>) -> Call<'_> {
+        self.http.call(method, self.address.url(["ws", "v1", "cluster"].iter().chain(path).copied()), user)
+    }
+
+    /// Succeeds if it has been active, without a break, since it was found.
+    pub async fn confirm(&self) -> Result<(), Fault> {
+        match info(&self.http, &self.address).await? {
+            now if !now.is_active() => Err(Fault::Standby(format!("{} is {}", self.address, now.ha_state))),
+            now if now.epoch != self.info.epoch => Err(Fault::Standby(format!("{} has restarted", self.address))),
+            _ => Ok(()),
+        }
+    }
+
+    pub async fn new_application(&self, user: &str) -> Result<String, Fault> {
+        let call = self.call(Method::POST, &["apps", "new-application"], Some(user));
+        Ok(call.read::<NewApplication>().await?.id)
+    }
+
+    pub async fn submit(&self, user: &str, context: &SubmissionContext) -> Result<(), Fault> {
+        self.call(Method::POST, &["apps"], Some(user)).json(context).send().await?.expect(&[202]).map(drop)
+    }
+
+    /// `None` only if it was active on both sides of its 404: while it starts or steps down, a
+    /// ResourceManager answers from an empty table.
+    pub async fn application(&self, user: Option<&str>, id: &str) -> Result<Option<Report>, Fault> {
+        let call = self.call(Method::GET, &["apps", id], user).query("deSelects", UNNEEDED_FIELDS);
+        match if_found(call.read::<OneApp>().await)? {
+            Some(found) => Ok(Some(found.app)),
+            None => self.confirm().await.map(|()| None),
+        }
+    }
+
+    pub async fn applications(&self, query: Query<'_>) -> Result<Vec<Report>, Fault> {
+        // The optional list cache is keyed by the query. Every application began after 1970.
+        static VARIATION: AtomicU64 = AtomicU64::new(1);
+        let variation =
+            VARIATION.fetch_add(1, Ordering::Relaxed) % 1_000_000 * 1000 + u64::from(std::process::id() % 1000);
+        let mut call = self.call(Method::GET, &["apps"], None).large().query("states", query.states);
+        let number = |number: Option<i64>| number.map(|number| number.to_string());
+        let optional = [
+            ("applicationTags", query.tags.map(str::to_owned)),
+            ("finishedTimeBegin", number(query.finished_since)),
+            ("limit", number(query.limit)),
+        ];
+        for (name, value) in optional.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+            call = call.query(name, value);
+        }
+        let call = call.query("deSelects", UNNEEDED_FIELDS).query("startedTimeBegin", variation.to_string());
+        Ok(call.read::<AppList>().await?.apps.app)
+    }
+
+    /// A report says FINISHED while the ApplicationMaster is still shutting down.
+    pub async fn is_winding_down(&self, id: &str) -> Result<bool, Fault> {
+        let state = if_served(self.call(Method::GET, &["apps", id, "state"], None).read::<InternalState>().await)?;
+        Ok(state.is_some_and(|internal| !matches!(internal.state.as_str(), "FINISHED" | "FAILED" | "KILLED")))
+    }
+
+    /// Only asks: success does not mean that the application has ended, or how.
+    pub async fn kill(&self, user: &str, id: &str, why: &str) -> Result<(), Fault> {
+        let call = self
+            .call(Method::PUT, &["apps", id, "state"], Some(user))
+            .json(&json!({"state": "KILLED", "diagnostics": why}));
+        if_found(call.read::<InternalState>().await).map(drop)
+    }
+
+    pub async fn attempts(&self, user: &str, id: &str) -> Result<Vec<Attempt>, Fault> {
+        let list =
+            if_served(self.call(Method::GET, &["apps", id, "appattempts"], Some(user)).read::<AttemptList>().await)?;
+        Ok(list.map(|list| list.app_attempts.app_attempt).unwrap_or_default())
+    }
+
+    pub async fn scheduler(&self) -> Result<Option<QueueInfo>, Fault> {
+        let page = if_served(self.call(Method::GET, &["scheduler"], None).large().read::<SchedulerPage>().await)?;
+        Ok(page.map(|page| page.scheduler.scheduler_info))
+    }
+
+    pub async fn running_nodes(&self) -> Result<Option<Vec<NodeInfo>>, Fault> {
+        let call = self.call(Method::GET, &["nodes"], None).large().query("states", "RUNNING");
+        Ok(if_served(call.read::<NodesPage>().await)?.map(|page| page.nodes.node))
+    }
+
+    pub async fn labels(&self) -> Result<Option<BTreeSet<String>>, Fault> {
+        let page = if_served(self.call(Method::GET, &["get-node-labels"], None).read::<Option<LabelsPage>>().await)?;
+        Ok(page.map(|page| page.unwrap_or_default().node_label_info.into_iter().map(|label| label.name).collect()))
+    }
+
+    /// Its effective configuration; `None` if it does not show that to the operator. The page is
+    /// read whole because, asked for one unknown key, Hadoop drops the connection.
+    pub async fn configuration(&self) -> Result<Option<Site>, Fault> {
+        match self
+            .http
+            .call(Method::GET, self.address.url(["conf"]), None)
+            .query("format", "json")
+            .read::<ConfPage>()
+            .await
+        {
+            Ok(page) => Ok(Some(page.into())),
+            Err(fault @ Fault::Unavailable(_)) => Err(fault),
+            Err(_) => Ok(None),
+        }
+    }
+}

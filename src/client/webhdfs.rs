@@ -1,0 +1,128 @@
+//! The few file operations that a submission needs, on whichever NameNode is active.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, SystemTime};
+
+use reqwest::Method;
+use serde::de::DeserializeOwned;
+use url::Url;
+
+use super::Http;
+use super::http::{Call, if_found};
+use crate::hadoop::addresses::Address;
+use crate::hadoop::path::{Done, FileStatus, Listing, OneStatus};
+use crate::hadoop::reply::{Fault, Reply};
+
+const NAME_NODE_DEADLINE: Duration = Duration::from_secs(10);
+const TRANSFER_DEADLINE: Duration = Duration::from_secs(60);
+
+pub struct WebHdfs {
+    http: Http,
+    addresses: Vec<Address>,
+    /// The NameNode that last answered.
+    preferred: AtomicUsize,
+}
+
+struct Operation<'a> {
+    method: Method,
+    name: &'static str,
+    user: &'a str,
+    path: &'a str,
+    parameters: &'a [(&'a str, &'a str)],
+}
+
+impl WebHdfs {
+    pub fn new(http: Http, addresses: Vec<Address>) -> Self {
+        Self { http, addresses, preferred: AtomicUsize::new(0) }
+    }
+
+    pub async fn status(&self, user: &str, path: &str) -> Result<Option<FileStatus>, Fault> {
+        let found = self
+            .json::<OneStatus>(Operation { method: Method::GET, name: "GETFILESTATUS", user, path, parameters: &[] })
+            .await;
+        Ok(if_found(found)?.map(|found| found.status))
+    }
+
+    pub async fn list(&self, user: &str, path: &str) -> Result<Vec<FileStatus>, Fault> {
+        let found = self
+            .json::<Listing>(Operation { method: Method::GET, name: "LISTSTATUS", user, path, parameters: &[] })
+            .await;
+        Ok(if_found(found)?.map(|listing| listing.statuses.entries).unwrap_or_default())
+    }
+
+    /// Deletes a file, or a folder with all that is in it. One that is not there is no error.
+    pub async fn delete(&self, user: &str, path: &str) -> Result<(), Fault> {
+        let parameters = &[("recursive", "true")];
+        self.json::<Done>(Operation { method: Method::DELETE, name: "DELETE", user, path, parameters }).await.map(drop)
+    }
+
+    pub async fn read(&self, user: &str, path: &str) -> Result<Vec<u8>, Fault> {
+        let call = self.transfer(Operation { method: Method::GET, name: "OPEN", user, path, parameters: &[] }).await?;
+        Ok(call.any_type().send().await?.expect(&[200])?.body)
+    }
+
+    /// Makes `path` exist, readable by `user` alone. Its name must follow from its content: a file
+    /// that is there is kept, because a new time on it would break the runs that refer to it.
+    pub async fn ensure(&self, user: &str, path: &str, bytes: &[u8]) -> Result<FileStatus, Fault> {
+        if let Some(status) = self.status(user, path).await? {
+            return Ok(status);
+        }
+        let put = |name, path, parameters| Operation { method: Method::PUT, name, user, path, parameters };
+        let folder = path.rsplit_once('/').map_or("/", |(folder, _)| folder);
+        self.json::<Done>(put("MKDIRS", folder, &[("permission", "700")])).await?;
+
+        // Under another name until it is whole, so that no one takes a part for the file.
+        let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let partial = format!("{path}.{:x}-{nanos:x}.partial", std::process::id());
+        let upload = self.transfer(put("CREATE", &partial, &[("permission", "600")])).await?;
+        upload.bytes(bytes.to_vec()).send().await?.expect(&[201])?;
+        let destination = [("destination", path)];
+        if !self.json::<Done>(put("RENAME", &partial, &destination)).await?.boolean {
+            self.delete(user, &partial).await?;
+        }
+        self.status(user, path).await?.ok_or_else(|| Fault::Unavailable(format!("{path} vanished after its upload")))
+    }
+
+    async fn json<T: DeserializeOwned>(&self, operation: Operation<'_>) -> Result<T, Fault> {
+        self.on_active(&operation, Reply::json).await
+    }
+
+    /// The second step of an upload or a download, at the DataNode that the NameNode picks.
+    async fn transfer(&self, operation: Operation<'_>) -> Result<Call<'_>, Fault> {
+        let target = |reply: Reply| {
+            let location = reply.expect(&[307])?.location.and_then(|location| Url::parse(&location).ok());
+            location.ok_or_else(|| Fault::Unavailable("WebHDFS named no DataNode".to_owned()))
+        };
+        let url = self.on_active(&operation, target).await?;
+        if url.scheme() != "https" && self.addresses.iter().any(|address| address.scheme() == "https") {
+            return Err(Fault::Unavailable(
+                "WebHDFS redirects from HTTPS to HTTP; set dfs.http.policy to HTTPS_ONLY".to_owned(),
+            ));
+        }
+        Ok(self.http.follow(operation.method, url).within(TRANSFER_DEADLINE))
+    }
+
+    async fn on_active<T>(
+        &self,
+        operation: &Operation<'_>,
+        read: impl Fn(Reply) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let (first, mut troubles) = (self.preferred.load(Ordering::Relaxed), Vec::new());
+        for (index, address) in self.addresses.iter().enumerate().cycle().skip(first).take(self.addresses.len()) {
+            let segments = ["webhdfs", "v1"].into_iter().chain(operation.path.split('/').skip(1));
+            let call = self
+                .http
+                .call(operation.method.clone(), address.url(segments), Some(operation.user))
+                .query("op", operation.name);
+            let call = operation.parameters.iter().fold(call, |call, (name, value)| call.query(name, value));
+            match call.within(NAME_NODE_DEADLINE).send().await.and_then(&read) {
+                Err(fault @ (Fault::Standby(_) | Fault::Unavailable(_))) => troubles.push(fault.at(address)),
+                verdict => {
+                    self.preferred.store(index, Ordering::Relaxed);
+                    return verdict;
+                }
+            }
+        }
+        Err(Fault::Unavailable(troubles.join("; ")))
+    }
+}

@@ -1,0 +1,27 @@
+//! A Hadoop client configuration folder on disk.
+
+use std::path::Path;
+use std::{fs, io};
+
+use crate::hadoop::site::Files;
+
+/// Reads the XML files. The others, such as keytabs, are often not for this user to read.
+pub fn read_folder(folder: &Path) -> io::Result<Files> {
+    let named = |path: &Path, error: io::Error| {
+        io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()))
+    };
+    let mut files = Files::new();
+    for entry in fs::read_dir(folder).map_err(|error| named(folder, error))? {
+        let path = entry?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if path.is_file() && name.ends_with(".xml") {
+            match fs::read(&path) {
+                Ok(content) => drop(files.insert(name, content)),
+                Err(error) if name.ends_with("-site.xml") => return Err(named(&path, error)),
+                // Such as ssl-server.xml. If a site file includes it, that is reported then.
+                Err(_) => {}
+            }
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,17 @@
+//! Hadoop's formats and conventions, with no I/O.
+
+pub mod addresses;
+pub mod aggregated;
+mod lenient;
+pub mod path;
+pub mod properties;
+pub mod quoting;
+pub mod reply;
+pub mod report;
+pub mod scheduler;
+pub mod settings;
+pub mod site;
+pub mod submission;
+pub mod survey;
+pub mod tags;
+pub mod text;

@@ -1,0 +1,174 @@
+//! A run with an id: mirror it, and stop it when something asks for that.
+
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
+
+use super::outcome::Ending;
+use super::turn::{Halt, Step, Turn};
+use super::{Effect, Facts, Sighting};
+use crate::api::{KILL_ANNOTATION, Reason, Stop, Submission, UpdatePolicy, whole_seconds};
+use crate::hadoop::report::Report;
+use crate::hadoop::text::head;
+
+const DIAGNOSTICS_LIMIT: usize = 4096;
+
+/// A kill is only a queued event, which a failover can lose.
+const KILL_AGAIN: SignedDuration = SignedDuration::from_secs(2);
+
+/// YARN usually accepts within milliseconds, and the states before that are not worth a write.
+const QUIET_START: SignedDuration = SignedDuration::from_secs(3);
+
+/// The scheduler says why an application waits a moment after it has accepted it.
+const DIAGNOSTICS_LAG: SignedDuration = SignedDuration::from_millis(200);
+
+impl<'a> Turn<'a> {
+    /// `saved` is the submission as the stored status has it.
+    pub(super) fn live(&mut self, saved: &Submission) -> Step {
+        self.hold_finalizer()?;
+        if let Some(stop) = self.stop_asked_for() {
+            self.stop(stop);
+        }
+        // The job may have started unseen, so this deadline needs YARN's word first.
+        let overdue = saved.running_since.is_none() && self.pending_deadline_passed().is_some();
+        let facts = self.connected()?;
+        let answers = &self.seen.answers;
+        let is_settled = saved.accepted && saved.missing_since.is_none() && self.stopping().is_none() && !overdue;
+        if is_settled && !answers.doubt && answers.sighting.is_none() {
+            self.explain(facts);
+            return Ok(());
+        }
+        let sighting = self.need(&answers.sighting, Effect::Look)?;
+        if overdue && !matches!(sighting, Sighting::Present(report) if report.is_running()) {
+            self.stop(Stop::PendingDeadline);
+        }
+        match sighting {
+            Sighting::Absent { epoch } => self.absent(saved, *epoch, facts),
+            Sighting::Present(report) if report.is_claim() || !report.has_tag(&saved.tag) => {
+                self.occupied(saved, report)
+            }
+            Sighting::Present(report) => self.present(saved, report, facts),
+        }
+    }
+
+    fn stop_asked_for(&mut self) -> Option<Stop> {
+        let replaces = [&self.run.edit, &self.run.rerun]
+            .into_iter()
+            .flatten()
+            .any(|change| change.policy == UpdatePolicy::Replace);
+        (self.is_deleted().then_some(Stop::Deleted))
+            .or(self.is_named_by(KILL_ANNOTATION).then_some(Stop::KillRequested))
+            .or(self.active_deadline_passed())
+            .or(self.app.spec.suspend.then_some(Stop::Suspended))
+            .or(replaces.then_some(Stop::Replaced))
+    }
+
+    pub(super) fn active_deadline_passed(&mut self) -> Option<Stop> {
+        let (since, seconds) = (self.run.active_since.as_ref()?.0, self.app.spec.active_deadline_seconds?);
+        self.is_due(since, SignedDuration::from_secs(seconds)).then_some(Stop::ActiveDeadline)
+    }
+
+    pub(super) fn pending_deadline_passed(&mut self) -> Option<Stop> {
+        let (since, seconds) = (self.run.due_time.as_ref()?.0, self.app.spec.pending_deadline_seconds?);
+        self.is_due(since, SignedDuration::from_secs(seconds)).then_some(Stop::PendingDeadline)
+    }
+
+    pub(super) fn stopping(&self) -> Option<Stop> {
+        self.run.submission.as_ref()?.stop
+    }
+
+    /// A stop is never undone or relabelled, because a kill may be on its way. A withdrawal kills
+    /// nothing but a claim, so it gives way.
+    pub(super) fn stop(&mut self, stop: Stop) {
+        self.update(|submission| {
+            submission.stop = submission.stop.filter(|old| *old != Stop::Withdrawn).or(Some(stop))
+        });
+    }
+
+    pub(super) fn update(&mut self, change: impl FnOnce(&mut Submission)) {
+        self.run.submission.as_mut().map(change);
+    }
+
+    fn present(&mut self, saved: &Submission, report: &Report, facts: &'a Facts) -> Step {
+        let age = saved.post_time.as_ref().map_or(SignedDuration::MAX, |time| self.now.duration_since(time.0));
+        let is_unexplained = report.state == "ACCEPTED" && report.diagnostics.is_empty() && age < DIAGNOSTICS_LAG;
+        if !saved.accepted && (is_unexplained || !report.is_accepted()) {
+            self.wake_in((age / 2).clamp(SignedDuration::from_millis(20), SignedDuration::from_secs(2)));
+            if age < QUIET_START && self.stopping().is_none() {
+                return Ok(());
+            }
+        }
+        self.mirror(report, facts.epoch);
+        if report.user != saved.user {
+            self.stop(Stop::WrongUser);
+        }
+        if report.has_ended() {
+            return self.conclude(report);
+        }
+        match self.stopping() {
+            // Killed before it is stored, an application is forgotten at a failover, and another post could win.
+            Some(stop) if stop != Stop::Withdrawn && (report.is_accepted() || saved.posts == 1) => self.kill(),
+            Some(_) => Ok(()),
+            None => {
+                self.explain(facts);
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn kill(&mut self) -> Step {
+        self.need(&self.seen.answers.kill, Effect::Kill)?;
+        self.note = Some(Reason::Stopping.because("Waiting for YARN to confirm the kill."));
+        self.wake_in(KILL_AGAIN);
+        Ok(())
+    }
+
+    /// Ends the run with YARN's result, which beats any stop.
+    pub(super) fn conclude(&mut self, report: &Report) -> Step {
+        let mut ending = Ending::of(report, self.stopping(), &self.app.spec);
+        if ending.note.reason == Reason::ApplicationFailed {
+            // Read before the result is shown: a NodeManager keeps the log only for a moment.
+            self.seen.answers.logs.as_ref().ok_or(Halt::Do(Effect::ReadLogs))?;
+            ending.awaits_logs = true;
+        }
+        self.end(ending);
+        Ok(())
+    }
+
+    pub(super) fn mirror(&mut self, report: &Report, epoch: i64) {
+        let status = &mut self.status;
+        let text = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
+        let time = |millis: i64| Timestamp::from_millisecond(millis).ok().filter(|_| millis > 0).map(whole_seconds);
+        status.state = text(&report.state);
+        status.final_status = text(&report.final_status);
+        status.progress = Some(report.percent());
+        status.diagnostics = text(&head(report.steady_diagnostics(), DIAGNOSTICS_LIMIT));
+        // YARN leaves these out between attempts, and for a moment after a failover.
+        status.attempt = report.attempt().or(status.attempt);
+        status.am_host = report.am_host().map(str::to_owned).or(status.am_host.take());
+        status.tracking_url = report.tracking_url.clone().or(status.tracking_url.take());
+        status.start_time = status.start_time.take().or(time(report.started_time));
+        if report.has_ended() {
+            status.completion_time = time(report.finished_time);
+            status.memory_seconds = Some(report.memory_seconds);
+            status.vcore_seconds = Some(report.vcore_seconds);
+        }
+
+        let now = whole_seconds(self.now);
+        self.update(|submission| {
+            submission.missing_since = None;
+            if report.is_accepted() && !submission.accepted {
+                submission.accepted = true;
+                submission.epoch = submission.epoch.max(epoch);
+                submission.witness = None;
+                submission.stop.take_if(|stop| *stop == Stop::Withdrawn);
+            }
+            if report.is_running() {
+                submission.running_since.get_or_insert(now.clone());
+            }
+            let is_alone = report.is_running() && report.running_containers == 1;
+            submission.alone_since = submission.alone_since.take().or(Some(now)).filter(|_| is_alone);
+        });
+        if report.is_accepted() {
+            self.run.refusal = None;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Every YarnCluster, joined with its ConfigMap.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::ResourceExt;
+use tokio::sync::Notify;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::cluster::{self, Cluster};
+use super::{Operator, lock};
+use crate::api::{YarnCluster, YarnClusterSpec};
+use crate::connect::Connection;
+use crate::hadoop::site::Files;
+
+#[derive(Default)]
+pub struct Clusters {
+    inventory: Mutex<Inventory>,
+    membership_changed: Notify,
+}
+
+#[derive(Default)]
+struct Inventory {
+    clusters: HashMap<String, Arc<Cluster>>,
+    config_maps: HashMap<String, Files>,
+}
+
+impl Clusters {
+    pub fn get(&self, name: &str) -> Option<Arc<Cluster>> {
+        lock(&self.inventory).clusters.get(name).cloned()
+    }
+}
+
+impl Operator {
+    pub(super) fn put_cluster(&self, mut resource: YarnCluster) {
+        resource.metadata.managed_fields = None;
+        let (name, resource) = (resource.name_any(), Arc::new(resource));
+        let mut inventory = lock(&self.clusters.inventory);
+        let connect = |inventory: &Inventory| self.connect(&name, &resource.spec, inventory);
+        match inventory.clusters.get(&name) {
+            Some(cluster) => {
+                let is_edited = cluster.snapshot().state.resource.spec != resource.spec;
+                cluster.update(resource.clone(), is_edited.then(|| connect(&inventory)));
+            }
+            None => {
+                let cluster = Cluster::new(resource.clone(), connect(&inventory));
+                inventory.clusters.insert(name, Arc::new(cluster));
+                self.clusters.membership_changed.notify_one();
+            }
+        }
+    }
+
+    pub(super) fn remove_cluster(&self, name: &str) {
+        lock(&self.clusters.inventory).clusters.remove(name);
+        self.clusters.membership_changed.notify_one();
+        self.wake_all_on(name);
+    }
+
+    pub(super) fn put_config_map(&self, name: &str, map: Option<ConfigMap>) {
+        let files = map.map(|map| {
+            let texts = map.data.into_iter().flatten().map(|(name, text)| (name, text.into_bytes()));
+            texts.chain(map.binary_data.into_iter().flatten().map(|(name, bytes)| (name, bytes.0))).collect::<Files>()
+        });
+        let mut inventory = lock(&self.clusters.inventory);
+        if inventory.config_maps.get(name) == files.as_ref() {
+            return;
+        }
+        inventory.config_maps.remove(name);
+        inventory.config_maps.extend(files.map(|files| (name.to_owned(), files)));
+        for (cluster_name, cluster) in &inventory.clusters {
+            let resource = cluster.snapshot().state.resource;
+            if resource.spec.config_map_name.as_deref() == Some(name) {
+                cluster.update(resource.clone(), Some(self.connect(cluster_name, &resource.spec, &inventory)));
+            }
+        }
+    }
+
+    fn connect(&self, name: &str, spec: &YarnClusterSpec, inventory: &Inventory) -> Result<Connection, String> {
+        let files = match &spec.config_map_name {
+            Some(map) => inventory
+                .config_maps
+                .get(map)
+                .ok_or_else(|| format!("there is no ConfigMap {map} in namespace {}.", self.namespace()))?,
+            None => &Files::new(),
+        };
+        Connection::new(name, spec, files, self.outside.hadoop.clone()).map_err(|error| format!("{error}."))
+    }
+}
+
+/// Keeps one task running for each cluster.
+pub async fn supervise(operator: &Arc<Operator>) {
+    let mut tasks: Vec<(Arc<Cluster>, AbortOnDropHandle<()>)> = Vec::new();
+    loop {
+        let current: Vec<_> = lock(&operator.clusters.inventory).clusters.values().cloned().collect();
+        tasks.retain(|(cluster, _)| current.iter().any(|other| Arc::ptr_eq(cluster, other)));
+        for cluster in current {
+            if !tasks.iter().any(|(other, _)| Arc::ptr_eq(&cluster, other)) {
+                tasks.push((
+                    cluster.clone(),
+                    AbortOnDropHandle::new(tokio::spawn(cluster::run(operator.clone(), cluster))),
+                ));
+            }
+        }
+        operator.clusters.membership_changed.notified().await;
+    }
+}

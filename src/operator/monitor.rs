@@ -1,0 +1,165 @@
+//! Follows one cluster with a fixed number of requests, however many applications it has: each
+//! tick asks whether the ResourceManager is still active, what runs, and what has ended.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, sleep_until};
+use tracing::info;
+
+use super::cluster::Cluster;
+use super::surveyor::Surveyor;
+use super::tracker::Coverage;
+use super::{Operator, sweeper};
+use crate::client::{Query, ResourceManager, find_active};
+use crate::connect::Connection;
+use crate::hadoop::reply::Fault;
+use crate::hadoop::report::{ENDED_STATES, LIVE_STATES};
+use crate::hadoop::survey::Survey;
+use crate::hadoop::tags;
+use crate::lifecycle::cluster::{Active, Health};
+
+/// A finish time is stamped seconds before a list shows it.
+const FINISH_MARGIN_MILLIS: i64 = 10_000;
+
+/// The ACCEPTED backlog can be long, so the whole list is asked for only this often.
+const RESYNC_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Between sessions that fail at once.
+const RECONNECT_PAUSE: Duration = Duration::from_secs(1);
+
+pub async fn run(operator: &Operator, cluster: &Cluster, connection: &Arc<Connection>) {
+    let mut last_up: Option<Arc<Active>> = None;
+    loop {
+        let (started, known_epoch) = (Instant::now(), last_up.as_ref().map_or(0, |last| last.info.epoch));
+        let message = match find_active(&connection.http, &connection.resource_managers, known_epoch).await {
+            Ok(active) => {
+                info!(cluster = cluster.name, epoch = active.info.epoch, "{} is active", active.address);
+                let earlier =
+                    last_up.as_ref().filter(|_| known_epoch != active.info.epoch).map(|last| last.survey.clone());
+                let Err(fault) = Session { operator, cluster, connection, active: &active }.run(earlier).await;
+                fault.at(&active.address)
+            }
+            Err(message) => message,
+        };
+        let since = match cluster.snapshot().state.health {
+            Health::Down { since, .. } => since,
+            Health::Connecting => operator.now(),
+            Health::Up(active) => {
+                last_up = Some(active);
+                operator.now()
+            }
+        };
+        cluster.report(connection, Health::Down { since, message });
+        sleep_until(started + RECONNECT_PAUSE).await;
+    }
+}
+
+/// The time with one ResourceManager in one epoch.
+#[derive(Clone, Copy)]
+pub struct Session<'a> {
+    pub operator: &'a Operator,
+    pub cluster: &'a Cluster,
+    pub connection: &'a Arc<Connection>,
+    pub active: &'a ResourceManager,
+}
+
+/// A lower bound on the ResourceManager's clock. Only the rate of our own clock is trusted.
+struct RemoteClock {
+    millis: i64,
+    at: Instant,
+}
+
+impl RemoteClock {
+    fn reads_at_least(&self, at: Instant) -> i64 {
+        self.millis.saturating_add(at.saturating_duration_since(self.at).as_millis() as i64)
+    }
+}
+
+impl Session<'_> {
+    pub fn tick(&self) -> Duration {
+        Duration::from_millis(self.connection.profile.spec.poll_interval_millis.unwrap_or(500).unsigned_abs().into())
+    }
+
+    /// The parts run side by side, so a slow list delays neither the others nor a failover.
+    async fn run(self, before_failover: Option<Arc<Survey>>) -> Result<Infallible, Fault> {
+        let work = async {
+            let mut surveyor = Surveyor::new(self, before_failover);
+            let (health, resync_took) = tokio::join!(surveyor.survey(), self.list_live(Coverage::AllLive));
+            let resync_took = resync_took?;
+            self.cluster.report(self.connection, health);
+            tokio::select! {
+                result = self.follow_live(resync_took) => result,
+                result = self.follow_ended() => result,
+                never = surveyor.run() => match never {},
+                never = sweeper::run(self) => match never {},
+            }
+        };
+        tokio::select! {
+            result = self.heartbeat() => result,
+            result = work => result,
+        }
+    }
+
+    async fn heartbeat(&self) -> Result<Infallible, Fault> {
+        loop {
+            sleep(self.tick()).await;
+            self.active.confirm().await?;
+        }
+    }
+
+    async fn follow_live(&self, mut resync_took: Duration) -> Result<Infallible, Fault> {
+        let (mut resynced, mut took) = (Instant::now(), Duration::ZERO);
+        loop {
+            sleep(self.pause_after(took)).await;
+            let is_due = resynced.elapsed() >= RESYNC_INTERVAL.max(resync_took * 50);
+            if self.cluster.tracker.take_unseen() || is_due {
+                took = self.list_live(Coverage::AllLive).await?;
+                (resynced, resync_took) = (Instant::now(), took);
+            } else {
+                took = self.list_live(Coverage::Running).await?;
+            }
+        }
+    }
+
+    async fn list_live(&self, coverage: Coverage) -> Result<Duration, Fault> {
+        let (asked_at, tags) = (Instant::now(), self.tags());
+        let states = if coverage == Coverage::AllLive { LIVE_STATES } else { "RUNNING" };
+        let reports = self.active.applications(Query { states, tags: Some(&tags), ..Query::default() }).await?;
+        self.operator.wake_each(self.cluster.tracker.deliver(reports, coverage, asked_at));
+        Ok(asked_at.elapsed())
+    }
+
+    /// What this misses drops out of the live lists, and is then asked for by id.
+    async fn follow_ended(&self) -> Result<Infallible, Fault> {
+        let mut clock = RemoteClock { millis: self.active.info.epoch, at: Instant::now() };
+        let mut since = clock.millis;
+        loop {
+            let (asked_at, tags) = (Instant::now(), self.tags());
+            let finished_since = Some(since.saturating_sub(FINISH_MARGIN_MILLIS).max(1));
+            let reports = self
+                .active
+                .applications(Query { states: ENDED_STATES, tags: Some(&tags), finished_since, limit: None })
+                .await?;
+            let latest = reports.iter().map(|report| report.finished_time).max();
+            if let Some(millis) = latest.filter(|latest| *latest > clock.reads_at_least(Instant::now())) {
+                clock = RemoteClock { millis, at: Instant::now() };
+            }
+            since = clock.reads_at_least(asked_at);
+            self.operator.wake_each(self.cluster.tracker.deliver(reports, Coverage::SomeEnded, asked_at));
+            sleep(self.pause_after(asked_at.elapsed())).await;
+        }
+    }
+
+    /// Keeps to the tick, but never has a list take more than a third of the time.
+    fn pause_after(&self, took: Duration) -> Duration {
+        self.tick().saturating_sub(took).max(took * 2)
+    }
+
+    pub fn tags(&self) -> String {
+        let mut installations = self.cluster.tracker.installations();
+        installations.insert(self.connection.profile.spec.installation().to_owned());
+        installations.iter().map(|id| tags::installation(id)).collect::<Vec<_>>().join(",")
+    }
+}

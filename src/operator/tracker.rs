@@ -1,0 +1,140 @@
+//! The live applications of one cluster. The monitor leaves news here, and each piece is handed
+//! over once, so a replica that is behind cannot keep writing what it last saw.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Mutex;
+
+use tokio::time::Instant;
+
+use super::lock;
+use super::store::Key;
+use crate::api::Submission;
+use crate::hadoop::report::Report;
+
+pub enum News {
+    Report(Box<Report>),
+    /// It was not in a list that should have had it. That proves nothing, but is worth a look.
+    Missing,
+}
+
+/// Which applications a list was meant to hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Coverage {
+    AllLive,
+    Running,
+    SomeEnded,
+}
+
+struct Entry {
+    key: Key,
+    /// Of the last report that was handed over.
+    fingerprint: u64,
+    is_running: bool,
+    has_ended: bool,
+    /// A list that was asked for before this says nothing new.
+    known_at: Instant,
+    news: Option<News>,
+}
+
+#[derive(Default)]
+struct State {
+    entries: HashMap<String, Entry>,
+    /// The installation ids that live runs were started under, which an edit may have changed.
+    installations: BTreeSet<String>,
+    has_unseen: bool,
+}
+
+#[derive(Default)]
+pub struct Tracker(Mutex<State>);
+
+impl Tracker {
+    pub fn track(&self, key: &Key, live: &Submission) {
+        let mut state = lock(&self.0);
+        if state.entries.contains_key(&live.application_id) {
+            return;
+        }
+        let entry = Entry {
+            key: key.clone(),
+            fingerprint: 0,
+            is_running: false,
+            has_ended: false,
+            known_at: Instant::now(),
+            news: None,
+        };
+        state.entries.insert(live.application_id.clone(), entry);
+        state.installations.insert(live.installation.clone());
+        // One that is not accepted yet is asked for by id.
+        state.has_unseen |= live.accepted;
+    }
+
+    pub fn collect(&self, id: &str) -> Option<News> {
+        lock(&self.0).entries.get_mut(id)?.news.take()
+    }
+
+    /// A pass has asked for it by id.
+    pub fn looked_at(&self, report: &Report, asked_at: Instant) {
+        if let Some(entry) = lock(&self.0).entries.get_mut(&report.id).filter(|entry| !entry.has_ended) {
+            entry.note(report, asked_at);
+            entry.news = None;
+        }
+    }
+
+    /// A pass took news and could not act on it, so the next one must ask YARN.
+    pub fn doubt(&self, id: &str) {
+        if let Some(entry) = lock(&self.0).entries.get_mut(id) {
+            entry.news.get_or_insert(News::Missing);
+        }
+    }
+
+    pub fn forget(&self, id: &str) {
+        lock(&self.0).entries.remove(id);
+    }
+
+    pub fn installations(&self) -> BTreeSet<String> {
+        lock(&self.0).installations.clone()
+    }
+
+    /// Whether applications have been added that may have changed while no one was looking.
+    pub fn take_unseen(&self) -> bool {
+        std::mem::take(&mut lock(&self.0).has_unseen)
+    }
+
+    /// Returns the resources that have news.
+    pub fn deliver(&self, reports: Vec<Report>, coverage: Coverage, asked_at: Instant) -> Vec<Key> {
+        let (mut state, mut woken) = (lock(&self.0), Vec::new());
+        // Marks the entries that this list has.
+        let listed_at = asked_at + std::time::Duration::from_nanos(1);
+        for report in reports {
+            let Some(entry) = state.entries.get_mut(&report.id) else { continue };
+            if !entry.has_ended && (report.has_ended() || entry.known_at <= asked_at) && entry.note(&report, listed_at)
+            {
+                entry.news = Some(News::Report(Box::new(report)));
+                woken.push(entry.key.clone());
+            }
+        }
+        if coverage != Coverage::SomeEnded {
+            let expected = state
+                .entries
+                .values_mut()
+                .filter(|entry| !entry.has_ended && (entry.is_running || coverage == Coverage::AllLive));
+            for entry in expected.filter(|entry| entry.known_at <= asked_at) {
+                (entry.news, entry.is_running, entry.fingerprint) = (Some(News::Missing), false, 0);
+                woken.push(entry.key.clone());
+            }
+        }
+        woken
+    }
+}
+
+impl Entry {
+    /// Returns whether anything that a status shows has changed.
+    fn note(&mut self, report: &Report, known_at: Instant) -> bool {
+        let mut hasher = DefaultHasher::new();
+        (&report.state, &report.final_status, report.percent(), report.steady_diagnostics(), &report.tracking_url)
+            .hash(&mut hasher);
+        (report.am_host(), report.attempt(), report.running_containers == 1, report.is_claim()).hash(&mut hasher);
+        (self.is_running, self.has_ended, self.known_at) = (report.is_running(), report.has_ended(), known_at);
+        std::mem::replace(&mut self.fingerprint, hasher.finish()) != self.fingerprint
+    }
+}

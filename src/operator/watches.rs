@@ -1,0 +1,118 @@
+//! Keeps the caches in step with the API server.
+
+use std::collections::HashSet;
+use std::fmt::Debug;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::core::DeserializeGuard;
+use kube::runtime::watcher::{self, Event, watcher};
+use kube::{Api, Resource};
+use serde::de::DeserializeOwned;
+use tokio::task::JoinSet;
+use tracing::warn;
+
+use super::queue::LaneId;
+use super::store::{Key, Origin, version};
+use super::{Operator, Options};
+use crate::api::{YarnApplication, YarnCluster};
+
+const FIRST_RETRY: Duration = Duration::from_millis(200);
+const LAST_RETRY: Duration = Duration::from_secs(5);
+
+enum Update<K> {
+    Put(Box<K>, Origin),
+    Remove(Key),
+}
+
+pub fn count(options: &Options) -> usize {
+    options.watch_namespaces.len().max(1) + 2
+}
+
+/// The watches end when the set is dropped.
+pub fn start(operator: &Arc<Operator>) -> JoinSet<()> {
+    let client = || operator.outside.kubernetes.clone();
+    let mut tasks = JoinSet::new();
+    let namespaces = &operator.options.watch_namespaces;
+    let scoped = namespaces.iter().map(|namespace| Api::namespaced(client(), namespace));
+    for api in scoped.chain(namespaces.is_empty().then(|| Api::all(client()))) {
+        tasks.spawn(follow(operator.clone(), api, on_application));
+    }
+    tasks.spawn(follow(operator.clone(), Api::all(client()), |operator, update: Update<YarnCluster>| match update {
+        Update::Put(cluster, _) => operator.put_cluster(*cluster),
+        Update::Remove(key) => operator.remove_cluster(&key.name),
+    }));
+    let config_maps = Api::namespaced(client(), operator.namespace());
+    tasks.spawn(follow(operator.clone(), config_maps, |operator, update: Update<ConfigMap>| match update {
+        Update::Put(map, _) => operator.put_config_map(&Key::of(&*map).name, Some(*map)),
+        Update::Remove(key) => operator.put_config_map(&key.name, None),
+    }));
+    tasks
+}
+
+fn on_application(operator: &Operator, update: Update<YarnApplication>) {
+    match update {
+        Update::Put(app, origin) => {
+            if let (app, true) = operator.remember(*app, origin) {
+                operator.queue.wake(
+                    Key::of(&*app),
+                    LaneId::of(&app),
+                    (origin == Origin::Watch).then(|| version(&*app)),
+                );
+            }
+        }
+        Update::Remove(key) => operator.forget(&key),
+    }
+}
+
+/// Each listed object is applied as it arrives, so a relist needs no second copy of the cache.
+async fn follow<K>(operator: Arc<Operator>, api: Api<DeserializeGuard<K>>, apply: fn(&Operator, Update<K>))
+where
+    K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
+{
+    let mut events = pin!(watcher(api, watcher::Config::default()));
+    let (mut known, mut unlisted) = (HashSet::new(), HashSet::new());
+    let (mut delay, mut has_synced) = (FIRST_RETRY, false);
+    while let Some(event) = events.next().await {
+        let (object, origin) = match event {
+            Ok(Event::InitApply(object)) => (object, Origin::List),
+            Ok(Event::Apply(object)) => (object, Origin::Watch),
+            Ok(Event::Init) => {
+                unlisted.extend(known.drain());
+                continue;
+            }
+            Ok(Event::InitDone) => {
+                std::mem::take(&mut unlisted).into_iter().for_each(|key| apply(&operator, Update::Remove(key)));
+                operator.unsynced.send_modify(|left| *left -= usize::from(!has_synced));
+                (delay, has_synced) = (FIRST_RETRY, true);
+                continue;
+            }
+            Ok(Event::Delete(object)) => {
+                known.remove(&Key::of(&object));
+                apply(&operator, Update::Remove(Key::of(&object)));
+                continue;
+            }
+            Err(error) => {
+                warn!("cannot watch {}: {error}", K::plural(&()));
+                tokio::time::sleep(delay).await;
+                delay = (delay * 2).min(LAST_RETRY);
+                continue;
+            }
+        };
+        let key = Key::of(&object);
+        unlisted.remove(&key);
+        known.insert(key.clone());
+        delay = FIRST_RETRY;
+        match object.0 {
+            Ok(object) => apply(&operator, Update::Put(Box::new(object), origin)),
+            Err(invalid) => {
+                warn!("cannot read {} {key}: {}", K::kind(&()), invalid.error);
+                operator.announce_unreadable::<K>(&invalid);
+                apply(&operator, Update::Remove(key));
+            }
+        }
+    }
+}

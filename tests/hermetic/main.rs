@@ -1,0 +1,3 @@
+//! Tests that need no download and no server. One binary, because linking is slow.
+
+mod crds;

@@ -1,0 +1,119 @@
+//! The sandbox's own access to HDFS, as its superuser.
+
+use std::fs::{self, File};
+
+use anyhow::{Context, Result};
+use reqwest::Method;
+use reqwest::blocking::{Body, Response};
+use serde_json::Value;
+
+use super::{ADMIN, Hadoop, TENANT};
+use crate::install::zip_folder;
+use crate::processes::output;
+use crate::{SPARKS, repository};
+
+impl Hadoop {
+    pub const PROBE_JAR: &str = "/apps/probe.jar";
+
+    pub fn file_system(&self) -> Result<String> {
+        Ok(format!("hdfs://{}", self.address("namenode.rpc")?))
+    }
+
+    pub fn webhdfs(&self) -> Result<String> {
+        Ok(format!("http://{}", self.address("namenode.http-address")?))
+    }
+
+    pub fn dfs(&self, method: Method, path: &str, operation: &str, query: &[(&str, &str)]) -> Result<Response> {
+        let url = format!("{}/webhdfs/v1{}", self.webhdfs()?, yarn_operator::hadoop::path::encode(path));
+        Ok(self.http.request(method, url).query(&[("op", operation), ("user.name", ADMIN)]).query(query).send()?)
+    }
+
+    fn data_node(&self, method: Method, path: &str, operation: &str, query: &[(&str, &str)]) -> Result<String> {
+        let redirect = self.dfs(method, path, operation, query)?.error_for_status()?;
+        Ok(redirect.headers().get("location").context("no redirect")?.to_str()?.to_owned())
+    }
+
+    pub fn put(&self, path: &str, content: impl Into<Body>) -> Result<()> {
+        let url = self.data_node(Method::PUT, path, "CREATE", &[("overwrite", "true")])?;
+        Ok(self.http.put(url).body(content).send()?.error_for_status().map(drop)?)
+    }
+
+    pub fn read(&self, path: &str) -> Result<Vec<u8>> {
+        Ok(self.http.get(self.data_node(Method::GET, path, "OPEN", &[])?).send()?.error_for_status()?.bytes()?.into())
+    }
+
+    /// Every file and folder under `path`, each with its `path` added.
+    pub fn walk(&self, path: &str) -> Result<Vec<Value>> {
+        let reply = self.dfs(Method::GET, path, "LISTSTATUS", &[])?;
+        if reply.status() == 404 {
+            return Ok(Vec::new());
+        }
+        let mut all = Vec::new();
+        for mut entry in reply.error_for_status()?.json::<Value>()?["FileStatuses"]["FileStatus"]
+            .as_array()
+            .cloned()
+            .unwrap_or_default()
+        {
+            let own = format!("{path}/{}", entry["pathSuffix"].as_str().unwrap_or_default());
+            if entry["type"] == "DIRECTORY" {
+                all.extend(self.walk(&own)?);
+            }
+            entry["path"] = own.into();
+            all.push(entry);
+        }
+        Ok(all)
+    }
+
+    pub(super) fn make_homes(&self) -> Result<()> {
+        for (path, owner, permission) in [
+            ("/tmp", ADMIN, "1777"),
+            ("/tmp/logs", ADMIN, "1777"),
+            ("/user/etl", TENANT, "750"),
+            ("/user/reports", "reports", "750"),
+        ] {
+            for (operation, parameter) in [
+                ("MKDIRS", ("permission", "755")),
+                ("SETOWNER", ("owner", owner)),
+                ("SETPERMISSION", ("permission", permission)),
+            ] {
+                self.dfs(Method::PUT, path, operation, &[parameter])?.error_for_status()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn stage_spark(&self, version: &str) -> Result<()> {
+        let libraries = self.tools.spark_home(version).join("python/lib");
+        let py4j = fs::read_dir(&libraries)?
+            .flatten()
+            .find(|entry| entry.file_name().to_string_lossy().starts_with("py4j-"))
+            .context("no py4j")?;
+        for (name, file) in [
+            ("jars.zip", self.tools.spark_archive(version)),
+            ("pyspark.zip", libraries.join("pyspark.zip")),
+            ("py4j.zip", py4j.path()),
+        ] {
+            self.put(&format!("/apps/spark/{version}/{name}"), File::open(file)?)?;
+        }
+        Ok(())
+    }
+
+    /// Compiles one of the sandbox's Java programs, and returns the folder with its classes.
+    pub fn compile(&self, class: &str) -> Result<std::path::PathBuf> {
+        let classes = self.processes.root.join("classes").join(class);
+        if !classes.exists() {
+            let mut javac = self.processes.command(self.tools.java_home().join("bin/javac"));
+            javac
+                .args(["-proc:none", "-Xlint:all,-classfile,-path", "-Werror", "-cp"])
+                .arg(self.tools.spark_home(SPARKS[0]).join("jars/*"));
+            output(javac.arg("-d").arg(&classes).arg(repository().join(format!("tests/sandbox/java/{class}.java"))))?;
+        }
+        Ok(classes)
+    }
+
+    pub fn stage_probe(&self) -> Result<()> {
+        let jar = self.processes.root.join("probe.jar");
+        zip_folder(&self.compile("Probe")?, &jar)?;
+        self.put(Self::PROBE_JAR, File::open(jar)?)
+    }
+}

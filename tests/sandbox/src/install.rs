@@ -1,0 +1,186 @@
+//! Installs pinned releases of everything into a cache, through the user's own conda and Maven settings.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use anyhow::{Context, Result};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::processes::{output, show};
+use crate::{Processes, progress, repository};
+
+pub const HADOOP: &str = "3.4.2";
+
+/// The first is the default runtime.
+pub const SPARKS: [&str; 2] = ["4.1.2", "3.5.5"];
+
+const KUBERNETES: [&str; 4] =
+    ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "kubernetes-helm=4.2.0", "etcd=3.4.16"];
+const JAVA: [&str; 2] = ["openjdk=17.0.18", "maven=3.9.16"];
+const PYTHON: &str = "3.11";
+const COPY_DEPENDENCIES: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies";
+const CERTIFICATE_BUNDLES: [&str; 2] = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"];
+
+const NO_CONDA: &str = "The sandbox installs Kubernetes, Java and Spark with micromamba, mamba or conda, and none is on the PATH.
+micromamba is one small file and needs no root: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html";
+
+/// `$SANDBOX_CACHE`, or `yarn-operator-sandbox` in the user's cache folder.
+pub fn cache() -> Result<PathBuf> {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let caches = || variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+    let folder = variable("SANDBOX_CACHE")
+        .or_else(|| Some(caches()?.join("yarn-operator-sandbox")))
+        .context("set HOME or SANDBOX_CACHE")?;
+    fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    Ok(folder.canonicalize()?)
+}
+
+#[derive(Clone, Debug)]
+pub struct Tools {
+    cache: PathBuf,
+}
+
+impl Tools {
+    pub fn installed() -> Result<Self> {
+        Ok(Self { cache: cache()? })
+    }
+
+    pub fn install(processes: &Processes) -> Result<Self> {
+        let tools = Self::installed()?;
+        let lock = File::create(tools.cache.join("install.lock"))?;
+        lock.lock()?;
+        once(&tools.kubernetes(), "Kubernetes, etcd and Helm", |prefix| {
+            conda(processes, "create", prefix, &KUBERNETES)
+        })?;
+        once(&tools.java(), "Java and Maven", |prefix| conda(processes, "create", prefix, &JAVA))?;
+        for version in SPARKS {
+            once(&tools.spark(version), &format!("Spark {version}"), |prefix| {
+                conda(processes, "create", prefix, &[&format!("python={PYTHON}")])?;
+                // Its dependencies are pandas and the like, which no job here uses.
+                conda(processes, "install", prefix, &["--no-deps", &format!("pyspark={version}")])?;
+                zip_folder(&tools.spark_home(version).join("jars"), &tools.spark_archive(version))
+            })?;
+        }
+        once(&tools.hadoop(), &format!("Hadoop {HADOOP}"), |folder| tools.fetch_hadoop(processes, folder))?;
+        Ok(tools)
+    }
+
+    fn pinned(&self, name: &str, packages: &[&str]) -> PathBuf {
+        self.cache.join(format!("{name}-{}", &yarn_operator::hadoop::text::digest(packages.join(" "))[..8]))
+    }
+
+    fn kubernetes(&self) -> PathBuf {
+        self.pinned("kubernetes", &KUBERNETES)
+    }
+
+    fn java(&self) -> PathBuf {
+        self.pinned("java", &JAVA)
+    }
+
+    fn spark(&self, version: &str) -> PathBuf {
+        self.cache.join(format!("spark-{version}"))
+    }
+
+    pub fn hadoop(&self) -> PathBuf {
+        self.cache.join(format!("hadoop-{HADOOP}"))
+    }
+
+    /// Holds kubectl, helm, etcd and the servers.
+    pub fn kubernetes_bin(&self) -> PathBuf {
+        self.kubernetes().join("bin")
+    }
+
+    pub fn java_home(&self) -> PathBuf {
+        self.java().join("lib/jvm")
+    }
+
+    pub fn python_bin(&self) -> PathBuf {
+        self.spark(SPARKS[0]).join("bin")
+    }
+
+    pub fn spark_home(&self, version: &str) -> PathBuf {
+        self.spark(version).join(format!("lib/python{PYTHON}/site-packages/pyspark"))
+    }
+
+    pub fn spark_archive(&self, version: &str) -> PathBuf {
+        self.spark(version).join("jars.zip")
+    }
+
+    fn fetch_hadoop(&self, processes: &Processes, folder: &Path) -> Result<()> {
+        let sources = repository().join("tests/sandbox/java");
+        let mut maven = processes.command(self.java().join("bin/mvn"));
+        maven
+            .env("JAVA_HOME", self.java_home())
+            .args(["--batch-mode", "--quiet", "--file"])
+            .arg(sources.join("pom.xml"));
+        // conda's Java ignores the machine's certificates, which a company's proxy or mirror needs.
+        let bundles =
+            env::var_os("SSL_CERT_FILE").map(PathBuf::from).into_iter().chain(CERTIFICATE_BUNDLES.map(PathBuf::from));
+        if let Some(bundle) = bundles.into_iter().find(|bundle| bundle.is_file()) {
+            let store = processes.root.join("trust.p12");
+            output(
+                processes
+                    .command(self.java_home().join("bin/java"))
+                    .arg(sources.join("TrustStore.java"))
+                    .arg(bundle)
+                    .arg(&store)
+                    .arg("public"),
+            )?;
+            let own = env::var("MAVEN_OPTS").unwrap_or_default();
+            maven.env(
+                "MAVEN_OPTS",
+                format!(
+                    "-Djavax.net.ssl.trustStore={} -Djavax.net.ssl.trustStorePassword=public {own}",
+                    store.display()
+                ),
+            );
+        }
+        maven.args([COPY_DEPENDENCIES, "-DincludeScope=runtime", &format!("-Dhadoop.version={HADOOP}")]);
+        show(maven.arg(format!("-DoutputDirectory={}", folder.display())))
+    }
+}
+
+/// A conda environment cannot be moved, so it is made in place and stamped when it is whole.
+fn once(folder: &Path, what: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    let stamp = folder.join(".installed");
+    if stamp.exists() {
+        return Ok(());
+    }
+    progress(format!("Installing {what} in {}", folder.display()));
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    install(folder).with_context(|| format!("cannot install {what}"))?;
+    Ok(fs::write(stamp, "")?)
+}
+
+fn conda(processes: &Processes, action: &str, prefix: &Path, packages: &[&str]) -> Result<()> {
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let on_path = ["micromamba", "mamba", "conda"]
+        .into_iter()
+        .flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
+    // Once set up for a shell, each of them is a function there, and names its program in one of these.
+    let named = ["MAMBA_EXE", "CONDA_EXE"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+    let program = on_path.chain(named).find(|program| program.is_file()).context(NO_CONDA)?;
+    let mut command = processes.command(program);
+    command
+        .args([action, "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"])
+        .arg(prefix)
+        .args(packages);
+    if !io::IsTerminal::is_terminal(&io::stderr()) {
+        command.arg("--quiet");
+    }
+    show(command.stdout(io::stderr()))
+}
+
+pub fn zip_folder(folder: &Path, archive: &Path) -> Result<()> {
+    let mut zip = ZipWriter::new(File::create(archive)?);
+    for entry in fs::read_dir(folder)?.filter(|entry| entry.as_ref().is_ok_and(|entry| entry.path().is_file())) {
+        let entry = entry?;
+        zip.start_file(entry.file_name().to_string_lossy(), SimpleFileOptions::default())?;
+        io::copy(&mut File::open(entry.path())?, &mut zip)?;
+    }
+    Ok(zip.finish().map(drop)?)
+}
