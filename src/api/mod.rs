@@ -1,5 +1,7 @@
 //! The Kubernetes resources. Their doc comments become the text of `kubectl explain`.
 
+#![allow(clippy::duplicated_attributes, reason = "each printer column has a type")]
+
 mod application;
 mod cluster;
 mod conditions;

@@ -14,6 +14,7 @@ pub struct Address(Url);
 impl Address {
     pub fn parse(text: &str) -> Result<Self, SiteError> {
         let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && !text.contains('$'));
+        let url = url.filter(|url| !is_wildcard(url.host_str().unwrap_or_default()));
         url.map(Self).ok_or_else(|| SiteError(format!("{text} is not a web address")))
     }
 

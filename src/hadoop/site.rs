@@ -74,7 +74,7 @@ impl Site {
     fn variable<'a>(&'a self, name: &'a str) -> Option<&'a str> {
         match name.strip_prefix("env.") {
             Some(variable) => variable.split_once('-').map(|(_, default)| default),
-            None => self.raw(name),
+            None => self.raw(name).map(str::trim),
         }
     }
 }

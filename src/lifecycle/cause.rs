@@ -14,7 +14,7 @@ const TAIL_LIMIT: usize = 8192;
 /// first left behind, so the first one's error comes first.
 pub fn of(final_status: &str, diagnostics: &str, logs: &[DriverLog]) -> String {
     let last = in_log(logs.last(), diagnostics)
-        .or_else(|| in_diagnostics(final_status, diagnostics))
+        .or_else(|| in_diagnostics(final_status, diagnostics, logs.last()))
         .unwrap_or_else(|| format!("The application ended with final status {final_status}, and gave no reason."));
     match logs {
         [first, .., latest] => match in_log(Some(first), "").filter(|cause| *cause != last) {
@@ -80,7 +80,7 @@ fn python_error(stdout: &str) -> Option<String> {
     Some(format!("{error}{}", lines.next().filter(|line| line.starts_with(": ")).unwrap_or_default()))
 }
 
-fn in_diagnostics(final_status: &str, diagnostics: &str) -> Option<String> {
+fn in_diagnostics(final_status: &str, diagnostics: &str, log: Option<&DriverLog>) -> Option<String> {
     static FILE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"File does not exist: \S+|Resource \S+ changed on src filesystem|Permission denied: user=.*")
     });
@@ -96,6 +96,12 @@ fn in_diagnostics(final_status: &str, diagnostics: &str) -> Option<String> {
     }
     if let Some((code, meaning)) = code.and_then(|code| Some((code, exit_code(code)?))) {
         return Some(format!("The driver exited with code {code}: {meaning}."));
+    }
+    // A JVM that cannot start says why in its first line.
+    if let Some((code, first)) =
+        code.zip(log.and_then(|log| log.stderr.lines().find(|line| !line.starts_with("WARNING: "))))
+    {
+        return Some(format!("The driver exited with code {code}. Its log starts: {}", one_line(first)));
     }
     let line = one_line(diagnostics.lines().find(|line| !line.trim().is_empty())?);
     Some(if final_status == "FAILED" {

@@ -8,7 +8,7 @@
 //! A run is `waiting` until it has an id, then `live` or `missing`, and at last `ended`.
 
 mod backoff;
-mod cause;
+pub mod cause;
 mod changes;
 pub mod cluster;
 mod ended;

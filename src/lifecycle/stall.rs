@@ -46,7 +46,7 @@ impl StallWatch {
 }
 
 /// `path` holds the queues from the root down to the one to search.
-fn demand_that_fits<'a>(path: &mut Vec<&'a QueueInfo>, nodes: &[NodeInfo]) -> Option<String> {
+fn demand_that_fits(path: &mut Vec<&QueueInfo>, nodes: &[NodeInfo]) -> Option<String> {
     let queue = *path.last()?;
     if queue.queues.queue.is_empty() {
         let usage = queue.resources.resource_usages_by_partition.iter().find(|usage| fits(path, usage, nodes))?;

@@ -98,7 +98,7 @@ impl Pass<'_> {
         let _in_use = futures::future::OptionFuture::from(cluster.as_ref().map(|cluster| cluster.in_use.read())).await;
         let snapshot = cluster.as_ref().map(|cluster| cluster.snapshot());
         let mut seen = Observation { cluster: self.view(snapshot.as_ref()), answers: Answers::default() };
-        match self.collect(cluster.as_deref()) {
+        match self.collect(cluster.as_deref(), &seen.cluster) {
             Some(News::Report(report)) => seen.answers.sighting = Some(Ok(Sighting::Present(report))),
             Some(News::Missing) => seen.answers.doubt = true,
             None => {}
@@ -106,8 +106,7 @@ impl Pass<'_> {
 
         let result = self.steps(cluster.as_deref().zip(snapshot.as_ref()), &mut seen).await;
         let had_news = seen.answers.doubt || seen.answers.sighting.is_some();
-        let is_mirrored = result.is_ok()
-            && matches!((&seen.cluster, &seen.answers.sighting), (ClusterView::Up(_), Some(Ok(Sighting::Present(_)))));
+        let is_mirrored = result.is_ok() && matches!(seen.answers.sighting, Some(Ok(Sighting::Present(_))));
         if let (true, false, Some(cluster), Some(live)) =
             (had_news, is_mirrored, &cluster, self.app.run().and_then(|run| run.live()))
         {
@@ -139,10 +138,11 @@ impl Pass<'_> {
         )
     }
 
-    fn collect(&self, cluster: Option<&Cluster>) -> Option<News> {
+    /// News is left for later while the cluster is out of view, because no decision would use it.
+    fn collect(&self, cluster: Option<&Cluster>, view: &ClusterView) -> Option<News> {
         let (tracker, live) = (&cluster?.tracker, self.app.run()?.live()?);
         tracker.track(self.key, live);
-        tracker.collect(&live.application_id)
+        matches!(view, ClusterView::Up(_)).then(|| tracker.collect(&live.application_id))?
     }
 
     async fn steps(

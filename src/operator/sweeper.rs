@@ -33,7 +33,12 @@ async fn sweep(session: Session<'_>, user: &str, folder: &str) -> Result<(), Fau
     let mut entries = connection.hdfs.list(user, folder).await?;
     let mut keep_litter = |live: &[Report]| {
         let apps = operator.store.all();
-        let needed = needed(connection.profile.archive_name(), apps.iter().filter_map(|app| app.run()), live);
+        let installation = connection.profile.spec.installation();
+        let runs = apps
+            .iter()
+            .filter_map(|app| app.run())
+            .filter(|run| run.live().is_none_or(|live| live.installation == installation));
+        let needed = needed(connection.profile.archive_name(), runs, live);
         entries.retain(|entry| is_litter(entry, &needed, operator.now()));
         !entries.is_empty()
     };

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use sandbox::supervisor::{self, Supervisor, show};
-use sandbox::{Processes, Sandbox, Topology, bench, cache, demo, progress};
+use sandbox::{Processes, Sandbox, Topology, bench, cache, demo, progress, record};
 use yarn_operator::hadoop::quoting::shell_word;
 
 /// Real Hadoop and Kubernetes on loopback. What it installs goes in $SANDBOX_CACHE, by default
@@ -27,6 +27,8 @@ enum Command {
     Down,
     /// Time submissions beside spark-submit and a warm JVM.
     Bench(bench::Options),
+    /// Save real replies as the fixtures of the hermetic tests.
+    Record,
     #[command(hide = true)]
     Watchdog { root: PathBuf },
 }
@@ -38,6 +40,9 @@ fn main() -> Result<()> {
         Command::Up => up(),
         Command::Down => down(),
         Command::Bench(options) => Supervisor::run(|processes| bench::run(processes, &options)),
+        Command::Record => {
+            Supervisor::run(|processes| record::run(&Sandbox::up(processes, Topology { timeline: true })?))
+        }
         Command::Watchdog { root } => supervisor::watchdog(&root),
     }
 }

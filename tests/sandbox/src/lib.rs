@@ -10,6 +10,7 @@ mod operator;
 mod ports;
 mod processes;
 pub mod proxy;
+pub mod record;
 mod sandbox;
 pub mod supervisor;
 
@@ -26,7 +27,7 @@ pub use processes::{Processes, Signal, output};
 pub use sandbox::Sandbox;
 
 /// Generous, because everything shares a few cores. A passing test never waits this long.
-const PATIENCE: Duration = Duration::from_secs(240);
+const PATIENCE: Duration = Duration::from_secs(150);
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the sandbox is two folders down")

@@ -57,6 +57,14 @@ impl Operator<'_> {
             helm.args(["--namespace", NAMESPACE, "--create-namespace"])
                 .args(values.iter().flat_map(|value| ["--set", value])),
         )?;
+
+        let deployment = self.kubernetes.get(&format!("/apis/apps/v1/namespaces/{NAMESPACE}/deployments/{RELEASE}"))?;
+        let pod = &deployment["spec"]["template"]["spec"];
+        fs::write(self.processes.root.join("pod.json"), pod.to_string())?;
+        let account = pod["serviceAccountName"].as_str().context("the Deployment has no ServiceAccount")?;
+        let token =
+            self.kubernetes.kubectl(&["create", "token", account, "--namespace", NAMESPACE, "--duration=720h"])?;
+        self.kubernetes.write_kubeconfig(&self.kubeconfig(), token.trim())?;
         until("the CRDs", || self.kubernetes.kubectl(&["get", "yarnclusters,yarnapplications"]).map(drop))
     }
 
@@ -67,15 +75,7 @@ impl Operator<'_> {
     }
 
     pub fn spawn(&self, name: &str, flags: &[&str]) -> Result<()> {
-        let deployment = self.kubernetes.get(&format!("/apis/apps/v1/namespaces/{NAMESPACE}/deployments/{RELEASE}"))?;
-        let pod = &deployment["spec"]["template"]["spec"];
-        let kubeconfig = self.processes.root.join("operator.kubeconfig");
-        if !kubeconfig.exists() {
-            let account = pod["serviceAccountName"].as_str().context("the Deployment has no ServiceAccount")?;
-            let token =
-                self.kubernetes.kubectl(&["create", "token", account, "--namespace", NAMESPACE, "--duration=720h"])?;
-            self.kubernetes.write_kubeconfig(&kubeconfig, token.trim())?;
-        }
+        let pod: Value = serde_json::from_slice(&fs::read(self.processes.root.join("pod.json"))?)?;
         let items = |key: &str| pod["containers"][0][key].as_array().into_iter().flatten();
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         // A pod has a network of its own. Here the replicas share one.
@@ -83,7 +83,11 @@ impl Operator<'_> {
         let mut command = self.processes.command(self.bin().join("yarn-operator"));
         command.args(items("args").map(|argument| text(argument).replace("0.0.0.0:8080", &address))).args(flags);
         command.envs(items("env").map(|variable| (text(&variable["name"]), text(&variable["value"]))));
-        self.processes.spawn(name, command.env("KUBECONFIG", kubeconfig).env("NO_PROXY", "localhost,127.0.0.1"))
+        self.processes.spawn(name, command.env("KUBECONFIG", self.kubeconfig()).env("NO_PROXY", "localhost,127.0.0.1"))
+    }
+
+    fn kubeconfig(&self) -> PathBuf {
+        self.processes.root.join("operator.kubeconfig")
     }
 
     fn address(&self, name: &str) -> Result<String> {

@@ -1,0 +1,16 @@
+//! End-to-end tests on real Hadoop, Spark and Kubernetes. `cargo sandbox test` starts those once,
+//! and every test here shares them.
+
+mod api;
+mod availability;
+mod chaos;
+mod deletion;
+mod failover;
+mod failures;
+mod forgotten;
+mod jobs;
+mod placement;
+mod restore;
+mod runs;
+mod waits;
+mod world;
