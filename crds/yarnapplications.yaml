@@ -218,8 +218,8 @@ spec:
                         maxLength: 32
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
-                        - message: must be an amount such as 512m, 2g, 1.5g or 4Gi
-                          rule: "type(self) == int ? self >= 0 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')"
+                        - message: must be an amount such as 512m, 2g, 1.5g or 4Gi; a bare number is MiB
+                          rule: "type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')"
                       memoryOverhead:
                         description: >-
                           Memory beyond the heap. By default, Spark's setting, or a tenth of the heap and
@@ -227,8 +227,8 @@ spec:
                         maxLength: 32
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
-                        - message: must be an amount such as 512m, 2g, 1.5g or 4Gi
-                          rule: "type(self) == int ? self >= 0 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')"
+                        - message: must be an amount such as 512m, 2g, 1.5g or 4Gi; a bare number is MiB
+                          rule: "type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')"
                     type: object
                   executor:
                     description: The executors.
@@ -272,8 +272,8 @@ spec:
                         maxLength: 32
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
-                        - message: must be an amount such as 512m, 2g, 1.5g or 4Gi
-                          rule: "type(self) == int ? self >= 0 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')"
+                        - message: must be an amount such as 512m, 2g, 1.5g or 4Gi; a bare number is MiB
+                          rule: "type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')"
                       memoryOverhead:
                         description: >-
                           Memory beyond the heap. By default, Spark's setting, or a tenth of the heap and
@@ -281,8 +281,8 @@ spec:
                         maxLength: 32
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
-                        - message: must be an amount such as 512m, 2g, 1.5g or 4Gi
-                          rule: "type(self) == int ? self >= 0 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')"
+                        - message: must be an amount such as 512m, 2g, 1.5g or 4Gi; a bare number is MiB
+                          rule: "type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')"
                     type: object
                   mainApplicationFile:
                     description: The jar or the .py file to run, such as hdfs:///apps/etl.jar.
@@ -725,6 +725,13 @@ spec:
                         description: When it was first seen running.
                         format: date-time
                         type: string
+                      servers:
+                        description: >-
+                          Hashes of the ResourceManagers' addresses. A 404 from other ones is not about
+                          this run.
+                        items:
+                          type: string
+                        type: array
                       stop:
                         description: Why it is being stopped. Saved before the first kill.
                         enum:

@@ -113,6 +113,9 @@ pub struct Submission {
     pub installation: String,
     /// The tag that ties it to this namespace and name.
     pub tag: String,
+    /// Hashes of the ResourceManagers' addresses. A 404 from other ones is not about this run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub servers: Vec<String>,
     /// The name of the shared archive of site files that it uses.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub archive: Option<String>,

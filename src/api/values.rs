@@ -34,8 +34,8 @@ impl JsonSchema for Memory {
             "x-kubernetes-int-or-string": true,
             "maxLength": 32,
             "x-kubernetes-validations": [{
-                "rule": "type(self) == int ? self >= 0 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')",
-                "message": "must be an amount such as 512m, 2g, 1.5g or 4Gi",
+                "rule": "type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^[0-9]+([.][0-9]+)?([kKmMgGtT](i|[bB]|iB)?)?$')",
+                "message": "must be an amount such as 512m, 2g, 1.5g or 4Gi; a bare number is MiB",
             }],
         })
     }

@@ -16,12 +16,15 @@ pub fn of(final_status: &str, diagnostics: &str, logs: &[DriverLog]) -> String {
     let last = in_log(logs.last(), diagnostics)
         .or_else(|| in_diagnostics(final_status, diagnostics, logs.last()))
         .unwrap_or_else(|| format!("The application ended with final status {final_status}, and gave no reason."));
-    match logs {
-        [first, .., latest] => match in_log(Some(first), "").filter(|cause| *cause != last) {
-            Some(cause) => format!("Attempt {}: {cause} Attempt {}: {last}", first.attempt, latest.attempt),
-            None => last,
-        },
-        _ => last,
+    let Some(latest) = logs.last().filter(|log| log.attempt > 1) else { return last };
+    match in_log(logs.iter().find(|log| log.attempt == 1), "") {
+        Some(first) if first == last => last,
+        Some(first) => format!("Attempt 1: {first} Attempt {}: {last}", latest.attempt),
+        None => format!(
+            "Attempt 1 failed with no exception that could be read, as when it is killed or passes its memory limit. \
+             Attempt {}: {last}",
+            latest.attempt
+        ),
     }
 }
 

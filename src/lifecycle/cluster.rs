@@ -28,6 +28,8 @@ pub enum Health {
 pub struct Active {
     pub address: Address,
     pub info: Info,
+    pub since: Timestamp,
+    pub servers: Arc<[String]>,
     pub survey: Arc<Survey>,
     /// Why the survey is empty, if the queues have never been read.
     pub survey_trouble: Option<String>,
@@ -51,6 +53,8 @@ impl ClusterState {
             (_, Health::Down { since, message }) => ClusterView::Down { since: *since, message: message.clone() },
             (Some(identity), Health::Up(active)) => ClusterView::Up(Facts {
                 epoch: active.info.epoch,
+                since: active.since,
+                servers: active.servers.clone(),
                 survey: active.survey.clone(),
                 stall: active.stall.clone(),
                 closed: self.closed(active),

@@ -6,7 +6,7 @@ use k8s_openapi::jiff::SignedDuration;
 
 use super::outcome::Ending;
 use super::turn::{Halt, Step, Turn};
-use super::{Effect, cause};
+use super::{ClusterView, Effect, cause};
 use crate::api::{End, KILL_ANNOTATION, Outcome, RERUN_ANNOTATION, Run, Stop, UpdatePolicy, YarnApplicationStatus};
 
 /// Between a NodeManager and HDFS, a log can be in neither place for a while.
@@ -19,6 +19,11 @@ impl Turn<'_> {
         self.add_logs(&mut end)?;
         self.reconsider_retry(&mut end);
         self.run.end = Some(end.clone());
+        // Its deadline passed while the cluster was out of view, where its application may be running.
+        let is_in_view = matches!(self.seen.cluster, ClusterView::Up(_));
+        if self.run.submission.is_none() && is_in_view && self.search_once()? {
+            return Ok(());
+        }
         if self.is_deleted() {
             return Ok(());
         }
@@ -88,7 +93,7 @@ impl Turn<'_> {
         }
     }
 
-    fn next_run(&mut self, retries: i32) {
+    pub(super) fn next_run(&mut self, retries: i32) {
         let last = take(&mut self.run);
         self.run = Run {
             number: last.number + 1,

@@ -11,6 +11,8 @@ use crate::hadoop::text::head;
 
 const DIAGNOSTICS_LIMIT: usize = 4096;
 
+const RECONNECTION: SignedDuration = SignedDuration::from_secs(60);
+
 /// A kill is only a queued event, which a failover can lose.
 const KILL_AGAIN: SignedDuration = SignedDuration::from_secs(2);
 
@@ -37,7 +39,11 @@ impl<'a> Turn<'a> {
             return Ok(());
         }
         let sighting = self.need(&answers.sighting, Effect::Look)?;
-        if overdue && !matches!(sighting, Sighting::Present(report) if report.is_running()) {
+        let may_be_running = |report: &Report| {
+            // After a failover, one that runs is ACCEPTED until its driver has reconnected.
+            report.is_running() || (facts.epoch > saved.epoch && !self.is_due(facts.since, RECONNECTION))
+        };
+        if overdue && !sighting.report().is_some_and(may_be_running) {
             self.stop(Stop::PendingDeadline);
         }
         match sighting {
@@ -97,6 +103,9 @@ impl<'a> Turn<'a> {
             }
         }
         self.mirror(report, facts.epoch);
+        if !saved.is_on(facts) {
+            self.update(|submission| submission.servers = facts.servers.to_vec());
+        }
         if report.user != saved.user {
             self.stop(Stop::WrongUser);
         }

@@ -19,6 +19,12 @@ const HISTORY_LAG: SignedDuration = SignedDuration::from_secs(10);
 
 const CLAIM_POLL: SignedDuration = SignedDuration::from_millis(100);
 
+impl Submission {
+    pub(super) fn is_on(&self, facts: &Facts) -> bool {
+        self.servers.is_empty() || self.servers.iter().any(|server| facts.servers.contains(server))
+    }
+}
+
 impl Refusal {
     pub(super) fn note(&self) -> Note {
         Reason::SubmissionRefused
@@ -32,6 +38,13 @@ impl<'a> Turn<'a> {
             return self.poll(Reason::ClusterUnreachable.because(
                 "The ResourceManager that answers became active before the one that got this run, so its word is not taken.",
             ));
+        }
+        if !saved.is_on(facts) {
+            return self.wait(Reason::ClusterMisconfigured.because(format!(
+                "YarnCluster {} now names other ResourceManagers than those that got {}, and these do not know it. \
+                 Add one of the old addresses again, or set spec.deletionPolicy to Orphan and delete this resource.",
+                saved.cluster, saved.application_id
+            )));
         }
         if saved.accepted {
             return self.forgotten(saved);

@@ -17,6 +17,7 @@ mod missing;
 mod observation;
 mod outcome;
 mod proof;
+mod rediscovery;
 pub mod stall;
 mod summary;
 pub mod sweep;

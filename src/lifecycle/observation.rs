@@ -33,6 +33,10 @@ pub enum ClusterView {
 #[derive(Clone, Debug)]
 pub struct Facts {
     pub epoch: i64,
+    /// Since when the operator has been talking to this epoch.
+    pub since: Timestamp,
+    /// Hashes of the addresses of the cluster's ResourceManagers.
+    pub servers: Arc<[String]>,
     pub survey: Arc<Survey>,
     /// What waits in vain, if the scheduler has stalled.
     pub stall: Option<String>,
@@ -136,6 +140,15 @@ pub enum Sighting {
     Absent {
         epoch: i64,
     },
+}
+
+impl Sighting {
+    pub(super) fn report(&self) -> Option<&Report> {
+        match self {
+            Self::Present(report) => Some(report),
+            Self::Absent { .. } => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

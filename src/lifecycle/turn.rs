@@ -89,7 +89,7 @@ impl<'a> Turn<'a> {
         self.app.metadata.deletion_timestamp.is_some()
     }
 
-    fn has_finalizer(&self) -> bool {
+    pub fn has_finalizer(&self) -> bool {
         self.app.finalizers().iter().any(|finalizer| finalizer == FINALIZER)
     }
 

@@ -6,18 +6,19 @@ use kube::ResourceExt;
 
 use super::outcome::Ending;
 use super::turn::{Halt, Step, Turn};
-use super::{Effect, Facts};
-use crate::api::{Reason, Staging, Submission};
-use crate::hadoop::report::Report;
+use super::{ClusterView, Effect, Facts};
+use crate::api::{Staging, Submission};
 use crate::hadoop::text::digest;
 use crate::launch::{Identity, Intent};
 
-impl<'a> Turn<'a> {
+impl Turn<'_> {
     pub(super) fn waiting(&mut self) -> Step {
         self.absorb_changes();
         if self.is_deleted() {
             self.discard_staging();
-            return Ok(());
+            // Restored with its finalizer but not its status, it may have a live application to kill.
+            let may_own_one = self.has_finalizer() && !matches!(self.seen.cluster, ClusterView::Unusable(_));
+            return if may_own_one { self.search_once().map(drop) } else { Ok(()) };
         }
         let spec = &self.app.spec;
         if spec.suspend {
@@ -26,6 +27,9 @@ impl<'a> Turn<'a> {
             self.run.due_time.get_or_insert(MicroTime(self.now));
         }
         if let Some(deadline) = self.active_deadline_passed().or(self.pending_deadline_passed()) {
+            if matches!(self.seen.cluster, ClusterView::Up(_) | ClusterView::Connecting) && self.search_once()? {
+                return Ok(());
+            }
             let obstacle = self.previous_note().map(|note| format!(" {note}")).unwrap_or_default();
             let mut ending = Ending::stopped(deadline, spec);
             ending.note.message += &obstacle;
@@ -43,8 +47,7 @@ impl<'a> Turn<'a> {
 
         let facts = self.connected()?;
         let identity = facts.identity.as_ref().or_else(|note| self.wait(note.clone()))?;
-        // Even a run that cannot start must find its own live application, or deleting it would orphan that.
-        if !self.run.searched && self.follows_own(facts, identity)? {
+        if self.search_once()? {
             return Ok(());
         }
         self.may_start(facts)?;
@@ -53,11 +56,13 @@ impl<'a> Turn<'a> {
             plan => self.need(plan, Effect::Plan)?,
         };
         self.show_placement(intent);
+        self.wait_for_others()?;
         self.hold_finalizer()?;
         self.prepare(intent, &identity.user)?;
         if self.follows_own(facts, identity)? {
             return Ok(());
         }
+        self.wait_for_others()?;
         let ticket = self.need(&self.seen.answers.ticket, Effect::TakeId)?;
         self.begin_submission(Submission {
             application_id: ticket.id.clone(),
@@ -66,7 +71,7 @@ impl<'a> Turn<'a> {
             archive: intent.archive.clone(),
             posts: 1,
             post_time: Some(MicroTime(self.now)),
-            ..self.submission_as(identity)
+            ..self.submission_as(identity, facts)
         });
         Err(Halt::Do(Effect::Post))
     }
@@ -123,65 +128,18 @@ impl<'a> Turn<'a> {
         self.run.litter.extend(self.run.staging.take());
     }
 
-    /// A resource that was recreated without its status must not start a second writer.
-    fn follows_own(&mut self, facts: &'a Facts, identity: &Identity) -> Step<bool> {
-        let found = self.need(&self.seen.answers.search, Effect::Search { tag: identity.tag.clone() })?;
-        let is_this_job = |report: &Report| {
-            report.user == identity.user
-                && !report.is_claim()
-                && report.run_tag().is_some_and(|tag| tag.job_hash == self.job_hash)
-        };
-        match found.as_slice() {
-            [] => {
-                self.run.searched = true;
-                Ok(false)
-            }
-            // One that is not stored yet could vanish, and this resource has no right to post it again.
-            [own] if is_this_job(own) && own.is_accepted() => self.follow(own, facts, identity).map(|()| true),
-            [other, ..] => self.poll(Reason::AnotherApplicationLive.because(format!(
-                "{} of user {} is live under this resource's namespace and name, and is not this job. \
-                 This run starts when it has ended. To end it: yarn application -kill {0}",
-                other.id, other.user
-            ))),
-        }
-    }
-
-    fn follow(&mut self, own: &Report, facts: &'a Facts, identity: &Identity) -> Step {
-        self.hold_finalizer()?;
-        let tag = own.run_tag();
-        let path = tag.as_ref().and_then(|tag| Some(format!("{}/{}", identity.runs_folder, tag.folder.as_ref()?)));
-        if path.as_ref() != self.run.staging.as_ref().map(|folder| &folder.path) {
-            self.discard_staging();
-        }
-        let submission = Submission {
-            application_id: own.id.clone(),
-            epoch: facts.epoch,
-            archive: tag.and_then(|tag| tag.archive),
-            ..self.submission_as(identity)
-        };
-        self.run.staging =
-            path.map(|path| Staging { cluster: submission.cluster.clone(), user: identity.user.clone(), path });
-        self.status.queue = Some(own.queue.clone());
-        self.status.am_node_label = self.app.spec.am_node_label_expression.clone();
-        self.begin_submission(submission);
-        self.mirror(own, facts.epoch);
-        self.explain(facts);
-        // Whatever else the spec asks for, such as a suspension, is for a pass that starts from here.
-        self.wake_in(SignedDuration::ZERO);
-        Ok(())
-    }
-
-    fn submission_as(&self, identity: &Identity) -> Submission {
+    pub(super) fn submission_as(&self, identity: &Identity, facts: &Facts) -> Submission {
         Submission {
             cluster: self.app.spec.cluster_name().to_owned(),
             user: identity.user.clone(),
             installation: identity.installation.clone(),
             tag: identity.tag.clone(),
+            servers: facts.servers.to_vec(),
             ..Submission::default()
         }
     }
 
-    fn begin_submission(&mut self, submission: Submission) {
+    pub(super) fn begin_submission(&mut self, submission: Submission) {
         self.status.application_id = Some(submission.application_id.clone());
         self.run.submission = Some(submission);
         self.run.active_since.get_or_insert(MicroTime(self.now));

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use kube::{Api, ResourceExt};
 use tokio::sync::{RwLock, Semaphore, watch};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 use tracing::warn;
 
 use super::tracker::Tracker;
 use super::writer::{WriteError, Writer};
-use super::{Operator, monitor};
+use super::{DISAGREEMENT, Operator, monitor};
 use crate::api::{FINALIZER, YarnCluster};
 use crate::client::ResourceManager;
 use crate::connect::Connection;
@@ -141,10 +141,18 @@ async fn wake_on_change(operator: &Operator, cluster: &Cluster) {
 async fn keep_status(operator: &Operator, cluster: &Cluster) {
     let writer = Writer { operator, api: Api::all(operator.outside.kubernetes.clone()) };
     let mut changes = cluster.current.subscribe();
+    let mut last_written: Option<(Snapshot, Instant)> = None;
     loop {
-        let state = changes.borrow_and_update().state.clone();
-        let result = write_cluster(&writer, cluster, &state).await;
-        if let Err(WriteError::Failed(why)) = &result {
+        let snapshot = changes.borrow_and_update().clone();
+        let state = &snapshot.state;
+        // Nothing has changed here since the last write, so the next could only correct another replica.
+        if let Some((_, at)) = last_written.take().filter(|(basis, _)| basis.looks_like(&snapshot)) {
+            drop(timeout_at(at + DISAGREEMENT, changes.wait_for(|next| !next.looks_like(&snapshot))).await);
+            continue;
+        }
+        let result = write_cluster(&writer, cluster, state).await;
+        last_written = matches!(result, Ok(true)).then(|| (snapshot.clone(), Instant::now()));
+        if let Err(WriteError::Failed(why) | WriteError::Refused(why)) = &result {
             warn!("cannot update YarnCluster {}: {why}", cluster.name);
         }
         // Nothing tells this task when the last run on a deleted cluster ends.
@@ -157,11 +165,12 @@ async fn keep_status(operator: &Operator, cluster: &Cluster) {
 }
 
 /// Makes at most one write. The watch then brings the new version, and with it the next turn.
+/// Returns whether all is done until something changes.
 async fn write_cluster(
     writer: &Writer<'_, YarnCluster>,
     cluster: &Cluster,
     state: &ClusterState,
-) -> Result<(), WriteError> {
+) -> Result<bool, WriteError> {
     let (operator, resource) = (writer.operator, &*state.resource);
     let is_in_use = || {
         cluster.in_use.try_write().is_err()
@@ -169,12 +178,13 @@ async fn write_cluster(
     };
     let has_finalizer = resource.finalizers().iter().any(|finalizer| finalizer == FINALIZER);
     match (resource.metadata.deletion_timestamp.is_some(), has_finalizer) {
-        (false, false) => return writer.finalizer(resource, true).await.map(drop),
-        (true, true) if !is_in_use() => return writer.finalizer(resource, false).await.map(drop),
+        (false, false) => return writer.finalizer(resource, true).await.map(|_| false),
+        (true, true) if !is_in_use() => return writer.finalizer(resource, false).await.map(|_| false),
         _ => {}
     }
     if let Some(status) = state.status(operator.now()).filter(|status| Some(status) != resource.status.as_ref()) {
         operator.announce_cluster(resource, &writer.status(resource, &status).await?);
+        return Ok(state.resource.metadata.deletion_timestamp.is_none());
     }
-    Ok(())
+    Ok(false)
 }

@@ -77,11 +77,10 @@ impl<'a> Effects<'a> {
     }
 
     async fn search(&self, tag: &str) -> Result<Vec<Report>, Note> {
-        self.reach()?
-            .active
-            .applications(Query { states: LIVE_STATES, tags: Some(tag), ..Query::default() })
-            .await
-            .map_err(unreachable)
+        let active = self.reach()?.active;
+        let found = active.applications(Query { states: LIVE_STATES, tags: Some(tag), ..Query::default() }).await;
+        // One that is starting or stepping down gives a partial list.
+        active.confirm().await.and(found).map_err(unreachable)
     }
 
     fn plan(&mut self, app: &YarnApplication) -> Result<Intent, Note> {

@@ -95,6 +95,15 @@ impl Operator {
         }
     }
 
+    pub(super) fn announce_refused_write(&self, app: &YarnApplication, why: &str) {
+        self.emit(
+            app.object_ref(&()),
+            "WriteRefused",
+            &format!("The API server refuses the operator's write: {why}"),
+            true,
+        );
+    }
+
     pub(super) fn announce_unreadable<K: Resource<DynamicType = ()>>(&self, object: &InvalidObject) {
         let regarding = ObjectReference {
             api_version: Some(K::api_version(&()).into()),

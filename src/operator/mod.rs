@@ -35,6 +35,9 @@ use tracing::info;
 
 use crate::client::{Network, Transport};
 
+/// How long a status that another replica wrote is left standing.
+const DISAGREEMENT: std::time::Duration = std::time::Duration::from_secs(10);
+
 #[derive(Args, Clone, Debug)]
 pub struct Options {
     /// The namespace that holds the Lease and the clusters' ConfigMaps. By default, the current one.

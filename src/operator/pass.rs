@@ -116,6 +116,10 @@ impl Pass<'_> {
             Ok(delay) => delay,
             Err(WriteError::Gone) => None,
             Err(WriteError::Conflict) => self.reread().await,
+            Err(WriteError::Refused(why)) => {
+                self.operator.announce_refused_write(&self.app, &why);
+                Some(RETRY * 60)
+            }
             Err(WriteError::Failed(why)) => {
                 warn!(resource = %self.key, "cannot write: {why}");
                 Some(RETRY)
@@ -194,7 +198,7 @@ impl Pass<'_> {
     /// Does not wait for the watch, which may be lagging.
     async fn reread(&mut self) -> Option<Duration> {
         let Ok(fresh) = with_deadline(self.writer.api.get(&self.key.name)).await else { return Some(RETRY) };
-        self.operator.remember(fresh, Origin::Reply);
+        self.operator.remember(fresh, Origin::Read);
         Some(Duration::from_millis(10))
     }
 }

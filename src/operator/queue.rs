@@ -55,6 +55,16 @@ struct State {
     timer_of: HashMap<Key, Instant>,
 }
 
+impl State {
+    fn set_timer(&mut self, key: &Key, at: Option<Instant>) {
+        if let Some(old) = self.timer_of.remove(key) {
+            self.timers.remove(&(old, key.clone()));
+        }
+        self.timers.extend(at.map(|at| (at, key.clone())));
+        self.timer_of.extend(at.map(|at| (key.clone(), at)));
+    }
+}
+
 #[derive(Default)]
 pub struct Queue {
     state: Mutex<State>,
@@ -80,6 +90,15 @@ impl Queue {
         }
     }
 
+    /// Brings the resource's timer forward.
+    pub fn wake_by(&self, key: Key, at: Instant) {
+        let mut state = lock(&self.state);
+        if !state.slots.contains_key(&key) && state.timer_of.get(&key).is_none_or(|set| *set > at) {
+            state.set_timer(&key, Some(at));
+            self.changed.notify_one();
+        }
+    }
+
     /// The next resource whose lane has room. The caller must `finish` it.
     pub fn take(&self) -> Option<(Key, LaneId)> {
         let mut state = lock(&self.state);
@@ -95,12 +114,8 @@ impl Queue {
 
     /// Returns whether something happened that the pass has not seen.
     pub fn finish(&self, key: &Key, lane: &LaneId, version_seen: u64, wake_at: Option<Instant>) -> bool {
-        self.cancel_timer(key);
         let mut state = lock(&self.state);
-        if let Some(at) = wake_at {
-            state.timers.insert((at, key.clone()));
-            state.timer_of.insert(key.clone(), at);
-        }
+        state.set_timer(key, wake_at);
         if let Some(own) = state.lanes.get_mut(lane) {
             own.busy -= 1;
             if own.busy == 0 && own.turns.is_empty() {
@@ -111,10 +126,7 @@ impl Queue {
     }
 
     pub fn cancel_timer(&self, key: &Key) {
-        let mut state = lock(&self.state);
-        if let Some(at) = state.timer_of.remove(key) {
-            state.timers.remove(&(at, key.clone()));
-        }
+        lock(&self.state).set_timer(key, None);
     }
 
     /// The resources whose time has come, and when the next one's does.

@@ -39,6 +39,8 @@ pub enum Origin {
     Watch,
     /// The answer to our own call, which may arrive after the watch has reported a deletion.
     Reply,
+    /// A read after a conflict, which is as true as a list and as late as a reply.
+    Read,
 }
 
 #[derive(Default)]
@@ -63,8 +65,8 @@ impl Operator {
         let (key, app) = (Key::of(&app), Arc::new(app));
         let mut all = lock(&self.store.0);
         let is_news = match all.get(&key) {
-            None => origin != Origin::Reply,
-            Some(old) if origin == Origin::List => version(&**old) != version(&*app),
+            None => matches!(origin, Origin::List | Origin::Watch),
+            Some(old) if matches!(origin, Origin::List | Origin::Read) => version(&**old) != version(&*app),
             Some(old) => version(&**old) < version(&*app),
         };
         if is_news && let Some(old) = all.insert(key, app.clone()) {

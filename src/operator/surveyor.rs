@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use k8s_openapi::jiff::SignedDuration;
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use tokio::time::{Instant, sleep};
 use tracing::warn;
 
@@ -15,6 +15,7 @@ use crate::hadoop::reply::Fault;
 use crate::hadoop::report::{ENDED_STATES, id_parts};
 use crate::hadoop::settings::Settings;
 use crate::hadoop::survey::Survey;
+use crate::hadoop::text::digest;
 use crate::lifecycle::cluster::{Active, Health};
 use crate::lifecycle::stall::StallWatch;
 
@@ -29,6 +30,7 @@ const NODES_RETURN: Duration = Duration::from_secs(15);
 
 pub struct Surveyor<'a> {
     session: Session<'a>,
+    since: Timestamp,
     settings: Option<Settings>,
     stall_watch: StallWatch,
     latest: Option<(Arc<Survey>, Option<String>)>,
@@ -42,6 +44,7 @@ impl<'a> Surveyor<'a> {
         let earlier = before_failover.map(|survey| (survey, Instant::now() + NODES_RETURN));
         Self {
             session,
+            since: session.operator.now(),
             settings: None,
             stall_watch: StallWatch::default(),
             latest: None,
@@ -78,6 +81,8 @@ impl<'a> Surveyor<'a> {
         Health::Up(Arc::new(Active {
             address: active.address.clone(),
             info: active.info.clone(),
+            since: self.since,
+            servers: session.connection.resource_managers.iter().map(|address| digest(address.to_string())).collect(),
             survey,
             survey_trouble,
             stall,

@@ -8,16 +8,18 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use k8s_openapi::api::core::v1::ConfigMap;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::core::DeserializeGuard;
 use kube::runtime::watcher::{self, Event, watcher};
-use kube::{Api, Resource};
+use kube::{Api, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use tokio::task::JoinSet;
+use tokio::time::Instant;
 use tracing::warn;
 
 use super::queue::LaneId;
 use super::store::{Key, Origin, version};
-use super::{Operator, Options};
+use super::{DISAGREEMENT, Operator, Options};
 use crate::api::{YarnApplication, YarnCluster};
 
 const FIRST_RETRY: Duration = Duration::from_millis(200);
@@ -54,18 +56,24 @@ pub fn start(operator: &Arc<Operator>) -> JoinSet<()> {
 }
 
 fn on_application(operator: &Operator, update: Update<YarnApplication>) {
-    match update {
-        Update::Put(app, origin) => {
-            if let (app, true) = operator.remember(*app, origin) {
-                operator.queue.wake(
-                    Key::of(&*app),
-                    LaneId::of(&app),
-                    (origin == Origin::Watch).then(|| version(&*app)),
-                );
-            }
+    let (app, origin) = match update {
+        Update::Put(app, origin) => (app, origin),
+        Update::Remove(key) => return operator.forget(&key),
+    };
+    let (key, old) = (Key::of(&*app), operator.store.get(&Key::of(&*app)));
+    match operator.remember(*app, origin) {
+        (_, false) => {}
+        // Two replicas that see a cluster differently would otherwise correct each other without pause.
+        (app, true) if old.is_some_and(|old| is_only_reworded(&old, &app)) => {
+            operator.queue.wake_by(key, Instant::now() + DISAGREEMENT)
         }
-        Update::Remove(key) => operator.forget(&key),
+        (app, true) => operator.queue.wake(key, LaneId::of(&app), (origin == Origin::Watch).then(|| version(&*app))),
     }
+}
+
+fn is_only_reworded(old: &YarnApplication, new: &YarnApplication) -> bool {
+    let metadata = ObjectMeta { resource_version: old.resource_version(), ..new.metadata.clone() };
+    old.run().is_some() && old.run() == new.run() && old.metadata == metadata
 }
 
 /// Each listed object is applied as it arrives, so a relist needs no second copy of the cache.

@@ -22,6 +22,9 @@ pub enum WriteError {
     Conflict,
     #[error("the resource is gone")]
     Gone,
+    /// By RBAC, an admission policy or the schema, so trying again at once is useless.
+    #[error("{0}")]
+    Refused(String),
     /// The write may or may not have happened.
     #[error("{0}")]
     Failed(String),
@@ -32,6 +35,9 @@ pub async fn with_deadline<T>(call: impl Future<Output = kube::Result<T>>) -> Re
         Ok(Ok(value)) => Ok(value),
         Ok(Err(kube::Error::Api(status))) if status.code == 409 => Err(WriteError::Conflict),
         Ok(Err(kube::Error::Api(status))) if status.code == 404 => Err(WriteError::Gone),
+        Ok(Err(kube::Error::Api(status))) if matches!(status.code, 400 | 403 | 422) => {
+            Err(WriteError::Refused(status.message))
+        }
         Ok(Err(kube::Error::Api(status))) => Err(WriteError::Failed(status.message)),
         Ok(Err(error)) => Err(WriteError::Failed(error.to_string())),
         Err(_) => Err(WriteError::Failed(format!("the API server did not answer within {DEADLINE:?}"))),

@@ -44,3 +44,18 @@ fn every_field_has_a_description_for_kubectl_explain() {
         assert_eq!(undocumented(&schema["openAPIV3Schema"], &crd.spec.names.kind), Vec::<String>::new());
     }
 }
+
+#[test]
+fn every_reason_has_a_row_in_the_troubleshooting_page() {
+    let read = |path| fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
+    let (source, page) = (read("src/api/conditions.rs"), read("docs/troubleshooting.md"));
+    let variants = source.split("pub enum Reason {").nth(1).unwrap().split('}').next().unwrap();
+    let reasons: Vec<_> = variants.lines().filter_map(|line| line.trim().strip_suffix(',')).collect();
+    assert!(reasons.len() > 40);
+    for reason in reasons {
+        assert!(
+            page.lines().any(|row| row.split('|').nth(1).is_some_and(|cell| cell.contains(&format!("`{reason}`")))),
+            "{reason}"
+        );
+    }
+}

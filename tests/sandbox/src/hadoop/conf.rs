@@ -121,6 +121,7 @@ impl Hadoop {
              nodemanager.resource.memory-mb=8192
              nodemanager.resource.cpu-vcores=16
              nodemanager.vmem-check-enabled=false
+             nodemanager.resource.memory.enforced=false
              nodemanager.disk-health-checker.enable=false",
         );
         site.lines(

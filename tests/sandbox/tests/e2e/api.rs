@@ -17,6 +17,7 @@ fn a_bad_spec_is_refused_at_apply_time_by_the_name_of_its_field() {
         (spark(json!({"mainApplicationFile": "/apps/etl.jar"})), "spec.spark.mainApplicationFile"),
         (spark(json!({"deps": {"jars": ["file:///etc/passwd"]}})), "spec.spark.deps.jars[0]"),
         (spark(json!({"driver": {"memory": "2 gigs"}})), "spec.spark.driver.memory"),
+        (spark(json!({"driver": {"memory": 4_294_967_296_u64}})), "a bare number is MiB"),
         (spark(json!({"executor": {"cores": 0}})), "spec.spark.executor.cores"),
         (spark(json!({"driver": {"env": [{"name": "A;B"}]}})), "spec.spark.driver.env[0].name"),
         (spark(json!({"driver": {"env": [{"name": "A"}, {"name": "A"}]}})), "spec.spark.driver.env[1]"),

@@ -86,7 +86,9 @@ impl World {
     }
 
     pub fn use_no_timeline_server(&self) {
-        self.use_own_files(|_, text| text.lines().filter(|line| !line.contains("timeline-service")).collect());
+        self.use_own_files(|_, text| {
+            text.split_inclusive('\n').filter(|line| !line.contains("timeline-service")).collect()
+        });
     }
 
     /// Puts a proxy with this rule in front of each ResourceManager.

@@ -1,0 +1,143 @@
+//! Fixtures and builders that the tests share.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use k8s_openapi::jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use yarn_operator::api::{Note, YarnApplication, YarnClusterSpec};
+use yarn_operator::hadoop::reply::Reply;
+use yarn_operator::hadoop::report::Report;
+use yarn_operator::hadoop::scheduler::{LabelsPage, NodesPage, SchedulerPage};
+use yarn_operator::hadoop::settings::{ConfPage, Settings};
+use yarn_operator::hadoop::site::Files;
+use yarn_operator::hadoop::survey::Survey;
+use yarn_operator::launch::{Identity, Profile};
+use yarn_operator::lifecycle::Facts;
+
+pub const HADOOP: &str = "3.4.2";
+pub const TAG: &str = "yarn-operator:default:analytics/nightly";
+
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
+}
+
+/// A reply that `cargo sandbox record` saved from a real cluster.
+pub fn recorded(name: &str) -> Reply {
+    static REPLIES: LazyLock<Value> = LazyLock::new(|| {
+        serde_json::from_slice(&std::fs::read(fixture(&format!("hadoop-{HADOOP}/replies.json"))).unwrap()).unwrap()
+    });
+    let reply = &REPLIES[name];
+    Reply {
+        status: reply["status"].as_u64().expect(name) as u16,
+        location: None,
+        body: reply["body"].as_str().unwrap().into(),
+    }
+}
+
+pub fn read<T: DeserializeOwned>(name: &str) -> T {
+    recorded(name).json().unwrap()
+}
+
+/// The recorded cluster: queues default, etl, ml (default label gpu, priority 5), plain (no
+/// labels), narrow, locked and stopped; labels gpu, with one node, and nowhere.
+pub fn survey() -> Survey {
+    static SURVEY: LazyLock<Survey> = LazyLock::new(|| {
+        let labels = read::<LabelsPage>("labels").node_label_info.into_iter().map(|label| label.name).collect();
+        let (root, nodes) =
+            (read::<SchedulerPage>("scheduler").scheduler.scheduler_info, read::<NodesPage>("nodes").nodes.node);
+        Survey::new(Settings::read(&read::<ConfPage>("conf").into(), true), Some(&root), Some(labels), Some(&nodes))
+    });
+    SURVEY.clone()
+}
+
+/// `base` with `fields` merged into it; a null removes a field.
+pub fn with(mut base: Value, fields: Value) -> Value {
+    json_patch::merge(&mut base, &fields);
+    base
+}
+
+pub fn manifest(fields: Value) -> Value {
+    let spec = with(json!({"spark": {"mainApplicationFile": "hdfs:///apps/etl.jar", "mainClass": "Etl"}}), fields);
+    let metadata =
+        json!({"name": "nightly", "namespace": "analytics", "uid": "1", "generation": 1, "resourceVersion": "1"});
+    json!({"apiVersion": "yarnoperator.dev/v1alpha1", "kind": "YarnApplication", "metadata": metadata, "spec": spec})
+}
+
+pub fn app(fields: Value) -> YarnApplication {
+    serde_json::from_value(manifest(fields)).unwrap()
+}
+
+pub fn cluster_spec(fields: Value) -> Value {
+    let runtime = |version: &str| json!({"version": version, "archive": format!("hdfs:///spark/{version}.zip"), "pythonLibs": ["hdfs:///spark/pyspark.zip"]});
+    with(
+        json!({"sparkRuntimes": [runtime("4.1.2"), runtime("3.5.5")], "tenants": [{"namespaces": ["analytics"], "user": "etl"}]}),
+        fields,
+    )
+}
+
+pub fn site_xml(properties: &[(&str, &str)]) -> String {
+    let rows: String = properties
+        .iter()
+        .map(|(name, value)| format!("<property><name>{name}</name><value>{value}</value></property>"))
+        .collect();
+    format!("<configuration>{rows}</configuration>")
+}
+
+pub fn files(texts: &[(&str, &str)]) -> Files {
+    texts.iter().map(|(name, text)| (name.to_string(), text.as_bytes().to_vec())).collect()
+}
+
+pub fn profile(fields: Value, spark_defaults: &str) -> Profile {
+    let spec: YarnClusterSpec = serde_json::from_value(cluster_spec(fields)).unwrap();
+    let (core, yarn) = (site_xml(&[("fs.defaultFS", "hdfs://prod")]), site_xml(&[]));
+    Profile::new(
+        "default",
+        spec,
+        &files(&[("core-site.xml", &core), ("yarn-site.xml", &yarn), ("spark-defaults.conf", spark_defaults)]),
+    )
+    .unwrap()
+}
+
+pub fn facts(epoch: i64, survey: Arc<Survey>) -> Facts {
+    let identity =
+        Identity { user: "etl".into(), installation: "default".into(), tag: TAG.into(), runs_folder: "/runs".into() };
+    Facts {
+        epoch,
+        since: start_of_time(),
+        servers: ["rm".to_owned()].into(),
+        survey,
+        stall: None,
+        closed: None,
+        identity: Ok(identity),
+    }
+}
+
+pub fn report(id: &str, state: &str, final_status: &str) -> Report {
+    let [id, state, final_status] = [id, state, final_status].map(str::to_owned);
+    Report {
+        id,
+        state,
+        final_status,
+        user: "etl".into(),
+        application_tags: TAG.into(),
+        diagnostics: "Said by YARN.".into(),
+        ..Report::default()
+    }
+}
+
+pub fn start_of_time() -> Timestamp {
+    "2027-01-01T00:00:00Z".parse().unwrap()
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, expected: &str) {
+    assert!(text.contains(expected), "expected {expected:?} in: {text}");
+}
+
+#[track_caller]
+pub fn assert_note(note: &Note, reason: &str, expected: &str) {
+    assert_eq!(format!("{:?}", note.reason), reason, "{note}");
+    assert_says(&note.message, expected);
+}
