@@ -85,6 +85,94 @@ spec:
                 maxLength: 255
                 pattern: ^([0-9a-zA-Z][0-9a-zA-Z_-]*)?$
                 type: string
+              filesFrom:
+                description: >-
+                  Files for the job's working folder, from this namespace's Secrets and
+                  ConfigMaps.
+                items:
+                  properties:
+                    configMapKeyRef:
+                      description: An entry of a ConfigMap.
+                      properties:
+                        key:
+                          description: The key in it.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        name:
+                          description: The Secret's or the ConfigMap's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - key
+                      - name
+                      type: object
+                    name:
+                      description: The file's name in the working folder.
+                      maxLength: 200
+                      pattern: ^\.?[A-Za-z0-9_][A-Za-z0-9._-]*$
+                      type: string
+                    secretKeyRef:
+                      description: An entry of a Secret.
+                      properties:
+                        key:
+                          description: The key in it.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        name:
+                          description: The Secret's or the ConfigMap's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - key
+                      - name
+                      type: object
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of secretKeyRef and configMapKeyRef
+                    rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              kerberos:
+                description: >-
+                  The job's own keytab, from this namespace, for Hive, HBase and runs that
+                  outlive a token. The principal must be one of the tenant's users, and the job runs as
+                  that user.
+                properties:
+                  keytabSecretRef:
+                    description: The keytab.
+                    properties:
+                      key:
+                        description: The key in it.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      name:
+                        description: The Secret's or the ConfigMap's name.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  principal:
+                    description: With its realm, such as etl@EXAMPLE.COM.
+                    maxLength: 512
+                    pattern: ^[^\s/@\\]+(/[^\s/@\\]+)?@[^\s/@\\]+$
+                    type: string
+                required:
+                - keytabSecretRef
+                - principal
+                type: object
               maxAppAttempts:
                 description: >-
                   How many times YARN may start the job within one run, up to the cluster's own
@@ -105,6 +193,11 @@ spec:
                 format: int32
                 minimum: 0.0
                 type: integer
+              proxyUser:
+                description: Run as this one of the tenant's proxyUsers, in place of its user.
+                maxLength: 256
+                pattern: ^[A-Za-z_][A-Za-z0-9._-]*$
+                type: string
               queue:
                 description: >-
                   The YARN queue. By default spark.yarn.queue, the tenant's first queue, or
@@ -203,9 +296,55 @@ spec:
                               description: "Arrives byte for byte: nothing in it is expanded. Empty if unset."
                               maxLength: 100000
                               type: string
+                            valueFrom:
+                              description: >-
+                                Takes the value from this namespace when each run starts. Only the driver can
+                                have a Secret's.
+                              properties:
+                                configMapKeyRef:
+                                  description: An entry of a ConfigMap.
+                                  properties:
+                                    key:
+                                      description: The key in it.
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      description: The Secret's or the ConfigMap's name.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                                secretKeyRef:
+                                  description: An entry of a Secret.
+                                  properties:
+                                    key:
+                                      description: The key in it.
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      description: The Secret's or the ConfigMap's name.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set exactly one of secretKeyRef and configMapKeyRef
+                                rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
                           required:
                           - name
                           type: object
+                          x-kubernetes-validations:
+                          - message: set only one of value and valueFrom
+                            rule: "!has(self.value) || !has(self.valueFrom)"
                         maxItems: 512
                         type: array
                         x-kubernetes-list-map-keys:
@@ -252,9 +391,55 @@ spec:
                               description: "Arrives byte for byte: nothing in it is expanded. Empty if unset."
                               maxLength: 100000
                               type: string
+                            valueFrom:
+                              description: >-
+                                Takes the value from this namespace when each run starts. Only the driver can
+                                have a Secret's.
+                              properties:
+                                configMapKeyRef:
+                                  description: An entry of a ConfigMap.
+                                  properties:
+                                    key:
+                                      description: The key in it.
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      description: The Secret's or the ConfigMap's name.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                                secretKeyRef:
+                                  description: An entry of a Secret.
+                                  properties:
+                                    key:
+                                      description: The key in it.
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      description: The Secret's or the ConfigMap's name.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set exactly one of secretKeyRef and configMapKeyRef
+                                rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
                           required:
                           - name
                           type: object
+                          x-kubernetes-validations:
+                          - message: set only one of value and valueFrom
+                            rule: "!has(self.value) || !has(self.valueFrom)"
                         maxItems: 512
                         type: array
                         x-kubernetes-list-map-keys:
@@ -311,6 +496,67 @@ spec:
                       octal numbers.
                     maxProperties: 2000
                     type: object
+                  sparkConfFrom:
+                    description: >-
+                      Spark settings from this namespace's Secrets and ConfigMaps, over those in
+                      sparkConf.
+                    items:
+                      properties:
+                        name:
+                          description: The setting, such as spark.db.password.
+                          maxLength: 1024
+                          pattern: ^spark\.\S+$
+                          type: string
+                        valueFrom:
+                          description: Where its value is. It is read when each run starts.
+                          properties:
+                            configMapKeyRef:
+                              description: An entry of a ConfigMap.
+                              properties:
+                                key:
+                                  description: The key in it.
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  description: The Secret's or the ConfigMap's name.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            secretKeyRef:
+                              description: An entry of a Secret.
+                              properties:
+                                key:
+                                  description: The key in it.
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  description: The Secret's or the ConfigMap's name.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretKeyRef and configMapKeyRef
+                            rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
+                      required:
+                      - name
+                      - valueFrom
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   sparkVersion:
                     description: "Picks the first of the cluster's sparkRuntimes with this version: \"4\", \"4.1\" or \"4.1.2\". By default, the cluster's first runtime."
                     maxLength: 64

@@ -4,8 +4,8 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::values::{NODE_LABEL, QUEUE};
-use super::{SparkJob, YarnApplicationStatus, is_default};
+use super::values::{NAME, NODE_LABEL, QUEUE, USER};
+use super::{KerberosLogin, SparkJob, ValueSource, YarnApplicationStatus, is_default};
 
 /// The job, where it runs, and when it runs again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
@@ -39,7 +39,7 @@ use super::{SparkJob, YarnApplicationStatus, is_default};
 pub struct YarnApplicationSpec {
     /// The YarnCluster to run on. By default, the one named "default".
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(length(max = 253), regex(pattern = "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$"))]
+    #[schemars(length(max = 253), regex(pattern = NAME))]
     pub cluster_name: Option<String>,
     /// The YARN queue. By default spark.yarn.queue, the tenant's first queue, or "default".
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,6 +57,18 @@ pub struct YarnApplicationSpec {
     pub am_node_label_expression: Option<String>,
     /// A Spark job, run in cluster mode.
     pub spark: Box<SparkJob>,
+    /// Files for the job's working folder, from this namespace's Secrets and ConfigMaps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 64), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
+    pub files_from: Vec<FileFrom>,
+    /// The job's own keytab, from this namespace, for Hive, HBase and runs that outlive a token. The
+    /// principal must be one of the tenant's users, and the job runs as that user.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kerberos: Option<Box<KerberosLogin>>,
+    /// Run as this one of the tenant's proxyUsers, in place of its user.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 256), regex(pattern = USER))]
+    pub proxy_user: Option<String>,
     /// YARN's priority within the queue; YARN lowers one above the cluster's maximum. By default
     /// spark.yarn.priority, or the queue's default.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -109,6 +121,15 @@ pub struct YarnApplicationSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 253))]
     pub rerun_token: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FileFrom {
+    /// The file's name in the working folder.
+    #[schemars(length(max = 200), regex(pattern = r"^\.?[A-Za-z0-9_][A-Za-z0-9._-]*$"))]
+    pub name: String,
+    #[serde(flatten)]
+    pub source: ValueSource,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EnvVar, FileUri, Memory, SparkConf, is_default};
+use super::{EnvVar, FileUri, Memory, SparkConf, ValueSource, is_default};
 
 /// A Spark job, run in cluster mode.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -53,11 +53,25 @@ pub struct SparkJob {
     /// resource wins over the same setting here. Quote fractions, versions and octal numbers.
     #[serde(default, skip_serializing_if = "is_default")]
     pub spark_conf: SparkConf,
+    /// Spark settings from this namespace's Secrets and ConfigMaps, over those in sparkConf.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 256), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
+    pub spark_conf_from: Vec<SettingFrom>,
     /// Picks the first of the cluster's sparkRuntimes with this version: "4", "4.1" or "4.1.2".
     /// By default, the cluster's first runtime.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 64), regex(pattern = r"^[0-9][0-9A-Za-z._-]*$"))]
     pub spark_version: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SettingFrom {
+    /// The setting, such as spark.db.password.
+    #[schemars(length(max = 1024), regex(pattern = r"^spark\.\S+$"))]
+    pub name: String,
+    /// Where its value is. It is read when each run starts.
+    pub value_from: ValueSource,
 }
 
 /// The size and environment of a Spark process.

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(super) const NODE_LABEL: &str = "^([0-9a-zA-Z][0-9a-zA-Z_-]*)?$";
+pub(super) const NAME: &str = "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$";
+pub(super) const VARIABLE: &str = "^[A-Za-z_][A-Za-z0-9_]*$";
+pub(super) const USER: &str = "^[A-Za-z_][A-Za-z0-9._-]*$";
 pub(super) const QUEUE: &str = r"^[^\s,]+$";
 
 /// An amount of memory, as Spark or Kubernetes would write it.
@@ -70,12 +73,86 @@ pub struct FileUri(#[schemars(length(max = 2048))] pub String);
 
 /// An environment variable.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [{
+    "rule": "!has(self.value) || !has(self.valueFrom)",
+    "message": "set only one of value and valueFrom",
+}]))]
 pub struct EnvVar {
     /// Letters, digits and underscores, not starting with a digit.
-    #[schemars(length(max = 256), regex(pattern = "^[A-Za-z_][A-Za-z0-9_]*$"))]
+    #[schemars(length(max = 256), regex(pattern = VARIABLE))]
     pub name: String,
     /// Arrives byte for byte: nothing in it is expanded. Empty if unset.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     #[schemars(length(max = 100_000))]
     pub value: String,
+    /// Takes the value from this namespace when each run starts. Only the driver can have a Secret's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_from: Option<Box<ValueSource>>,
+}
+
+/// One entry of a Secret or of a ConfigMap.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct KeyRef {
+    /// The Secret's or the ConfigMap's name.
+    #[schemars(length(max = 253), regex(pattern = NAME))]
+    pub name: String,
+    /// The key in it.
+    #[schemars(length(min = 1, max = 253))]
+    pub key: String,
+}
+
+/// A whole Secret.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SecretRef {
+    /// The Secret's name.
+    #[schemars(length(max = 253), regex(pattern = NAME))]
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [{
+    "rule": "has(self.secretKeyRef) != has(self.configMapKeyRef)",
+    "message": "set exactly one of secretKeyRef and configMapKeyRef",
+}]))]
+pub struct ValueSource {
+    /// An entry of a Secret.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret_key_ref: Option<KeyRef>,
+    /// An entry of a ConfigMap.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config_map_key_ref: Option<KeyRef>,
+}
+
+impl ValueSource {
+    pub fn is_secret(&self) -> bool {
+        self.secret_key_ref.is_some()
+    }
+
+    pub fn entry(&self) -> Option<&KeyRef> {
+        self.secret_key_ref.as_ref().or(self.config_map_key_ref.as_ref())
+    }
+}
+
+/// A Kerberos principal and its keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct KerberosLogin {
+    /// With its realm, such as etl@EXAMPLE.COM.
+    #[schemars(length(max = 512), regex(pattern = r"^[^\s/@\\]+(/[^\s/@\\]+)?@[^\s/@\\]+$"))]
+    pub principal: String,
+    /// The keytab.
+    pub keytab_secret_ref: KeyRef,
+}
+
+impl KerberosLogin {
+    /// The Hadoop user that the principal is under Hadoop's default rules.
+    pub fn user(&self) -> &str {
+        self.principal.split(['/', '@']).next().unwrap_or_default()
+    }
+
+    pub fn keytab(&self) -> ValueSource {
+        ValueSource { secret_key_ref: Some(self.keytab_secret_ref.clone()), config_map_key_ref: None }
+    }
 }

@@ -1,5 +1,6 @@
 //! `kubectl yarn`: one file for each subcommand.
 
+mod access;
 mod doctor;
 
 use clap::{Parser, Subcommand};

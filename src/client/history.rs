@@ -15,7 +15,7 @@ pub struct TimelineServer {
 
 impl TimelineServer {
     pub async fn application(&self, user: &str, id: &str) -> Result<Option<Report>, Fault> {
-        let url = self.address.url(["ws", "v1", "applicationhistory", "apps", id]);
+        let url = self.address.api(&["ws", "v1", "applicationhistory"]).url(["apps", id]);
         if_found(self.http.call(Method::GET, url, Some(user)).read().await)
     }
 }

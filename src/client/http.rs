@@ -1,45 +1,119 @@
 //! Calls with an identity, a deadline and a limit on the reply.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use reqwest::Method;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use url::Url;
+use url::{Origin, Url};
 
-use super::{Request, Transport};
+use super::{Kerberos, Request, Transport};
+use crate::hadoop::addresses::Address;
 use crate::hadoop::reply::{Fault, Reply};
 
 const MIB: usize = 1 << 20;
 
+pub enum Credentials {
+    /// Each request names its user.
+    Simple,
+    Kerberos(Kerberos),
+    /// For a gateway.
+    Password(String),
+}
+
 #[derive(Clone)]
-pub struct Http {
+pub struct Http(Arc<Shared>);
+
+struct Shared {
     transport: Arc<dyn Transport>,
-    /// Who the operator is when a call is not about one user's run.
-    own_user: Arc<str>,
+    /// Who the caller is when a call is not about one user's run.
+    own_user: String,
+    credentials: Credentials,
+    /// The servers that an administrator named. A password goes to no other.
+    named: Vec<Address>,
+    /// Saves a server the work of a ticket. Each stands for `own_user`, whoever a call is made as.
+    cookies: Mutex<HashMap<Origin, String>>,
 }
 
 impl Http {
-    pub fn new(transport: Arc<dyn Transport>, own_user: &str) -> Self {
-        Self { transport, own_user: own_user.into() }
+    pub fn new(transport: Arc<dyn Transport>, own_user: &str, credentials: Credentials, named: Vec<Address>) -> Self {
+        Self(Arc::new(Shared {
+            transport,
+            own_user: own_user.to_owned(),
+            credentials,
+            named,
+            cookies: Mutex::default(),
+        }))
     }
 
-    /// A call made as `user`, or as the operator.
+    /// A call made as `user`, or as the caller itself.
     pub(super) fn call(&self, method: Method, url: Url, user: Option<&str>) -> Call<'_> {
-        self.follow(method, url).query("user.name", user.unwrap_or(&self.own_user))
+        let call = Call { authenticates: true, ..self.follow(method, url) };
+        match (&self.0.credentials, user.unwrap_or(&self.0.own_user)) {
+            (Credentials::Simple, user) => call.query("user.name", user),
+            (_, user) if user == self.0.own_user => call,
+            (_, user) => call.query("doAs", user),
+        }
     }
 
-    /// A call to a URL that a NameNode made, which says who the caller is.
+    /// A call to where a NameNode has redirected. A DataNode needs only the URL, but HttpFS and
+    /// gateways redirect to themselves, and want the credentials again.
     pub(super) fn follow(&self, method: Method, url: Url) -> Call<'_> {
-        let request = Request { method, url, accept: "application/json", body: None, reply_limit: 16 * MIB };
-        Call { http: self, request, deadline: Duration::from_secs(15) }
+        let authenticates = self.is_named(&url);
+        let request =
+            Request { method, url, accept: "application/json", credentials: None, body: None, reply_limit: 16 * MIB };
+        Call { http: self, request, authenticates, deadline: Duration::from_secs(15) }
+    }
+
+    fn is_named(&self, url: &Url) -> bool {
+        self.0.named.iter().any(|address| address.is_origin_of(url))
+    }
+
+    async fn exchange(&self, mut request: Request, authenticates: bool) -> Result<Reply, Fault> {
+        let Shared { transport, own_user, credentials, cookies, .. } = &*self.0;
+        let origin = request.url.origin();
+        let send = async |request| {
+            transport
+                .send(request)
+                .await
+                .map_err(|why| Fault::Unavailable(format!("{}: {why}", origin.ascii_serialization())))
+        };
+        let kerberos = match credentials {
+            Credentials::Kerberos(kerberos) if authenticates => kerberos,
+            Credentials::Password(password) if self.is_named(&request.url) => {
+                request.credentials = Some((
+                    "authorization",
+                    format!("Basic {}", BASE64_STANDARD.encode(format!("{own_user}:{password}"))),
+                ));
+                return send(request).await;
+            }
+            _ => return send(request).await,
+        };
+        let cookies = || cookies.lock().unwrap_or_else(PoisonError::into_inner);
+        let cookie = cookies().get(&origin).cloned();
+        if let Some(cookie) = cookie {
+            let reply = send(Request { credentials: Some(("cookie", cookie)), ..request.clone() }).await?;
+            // The cookie has expired, and the request was not carried out.
+            if reply.status != 401 {
+                return Ok(reply);
+            }
+            cookies().remove(&origin);
+        }
+        let header = kerberos.negotiate(request.url.host_str().unwrap_or_default()).await.map_err(Fault::Login)?;
+        let reply = send(Request { credentials: Some(("authorization", header)), ..request }).await?;
+        cookies().extend(reply.cookie.clone().map(|cookie| (origin.clone(), cookie)));
+        Ok(reply)
     }
 }
 
 pub(super) struct Call<'a> {
     http: &'a Http,
     request: Request,
+    authenticates: bool,
     deadline: Duration,
 }
 
@@ -54,10 +128,15 @@ impl Call<'_> {
         self
     }
 
-    /// For pages that grow with the cluster.
+    /// For pages that grow with the cluster. This is room for 40,000 applications.
     pub fn large(mut self) -> Self {
-        self.request.reply_limit = 256 * MIB;
+        self.request.reply_limit = 64 * MIB;
         self.within(Duration::from_secs(120))
+    }
+
+    pub fn small(mut self) -> Self {
+        self.request.reply_limit = MIB;
+        self
     }
 
     pub fn any_type(mut self) -> Self {
@@ -76,11 +155,17 @@ impl Call<'_> {
     }
 
     pub async fn send(self) -> Result<Reply, Fault> {
-        let server = self.request.url.origin().ascii_serialization();
-        let outcome = tokio::time::timeout(self.deadline, self.http.transport.send(self.request)).await;
-        outcome
-            .unwrap_or_else(|_| Err(format!("no answer within {} s", self.deadline.as_secs())))
-            .map_err(|why| Fault::Unavailable(format!("{server}: {why}")))
+        let server = self.request.url.origin();
+        let nor_kdc =
+            if matches!(self.http.0.credentials, Credentials::Kerberos(_)) { ", from it or from the KDC" } else { "" };
+        let late = |_| {
+            Fault::Unavailable(format!(
+                "{}: no answer within {} s{nor_kdc}",
+                server.ascii_serialization(),
+                self.deadline.as_secs()
+            ))
+        };
+        tokio::time::timeout(self.deadline, self.http.exchange(self.request, self.authenticates)).await.map_err(late)?
     }
 
     pub async fn read<T: DeserializeOwned>(self) -> Result<T, Fault> {

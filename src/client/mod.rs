@@ -3,6 +3,8 @@
 mod failover;
 mod history;
 mod http;
+mod kerberos;
+mod key_server;
 mod logs;
 mod resource_manager;
 mod transport;
@@ -10,8 +12,10 @@ mod webhdfs;
 
 pub use failover::find_active;
 pub use history::TimelineServer;
-pub use http::Http;
+pub use http::{Credentials, Http};
+pub use kerberos::Kerberos;
+pub use key_server::KeyServer;
 pub use logs::LogSources;
-pub use resource_manager::{Query, ResourceManager};
-pub use transport::{Network, Request, Transport, install_tls_provider};
+pub use resource_manager::{Query, ResourceManager, info};
+pub use transport::{Network, Request, Tls, Transport, install_tls_provider};
 pub use webhdfs::WebHdfs;

@@ -12,7 +12,7 @@ use super::http::{Call, if_found, if_served};
 use crate::hadoop::addresses::Address;
 use crate::hadoop::reply::Fault;
 use crate::hadoop::report::{
-    AppList, Attempt, AttemptList, Info, InfoEnvelope, InternalState, NewApplication, OneApp, Report,
+    AppList, Attempt, AttemptList, Info, InfoEnvelope, InternalState, NewApplication, OneApp, Report, UserInfo,
 };
 use crate::hadoop::scheduler::{LabelsPage, NodeInfo, NodesPage, QueueInfo, SchedulerPage};
 use crate::hadoop::settings::ConfPage;
@@ -41,9 +41,20 @@ pub struct Query<'a> {
     pub limit: Option<i64>,
 }
 
-pub(super) async fn info(http: &Http, address: &Address) -> Result<Info, Fault> {
-    let call = http.call(Method::GET, address.url(["ws", "v1", "cluster", "info"]), None).within(INFO_DEADLINE);
-    Ok(call.read::<InfoEnvelope>().await?.cluster_info)
+const API: [&str; 3] = ["ws", "v1", "cluster"];
+
+/// What a federation Router answers, from Hadoop 3.4 on and before.
+const ROUTER_SIGNS: [&str; 3] = ["\"subCluster\"", "\"federationClusterInfo\"", "Code is not implemented"];
+
+pub async fn info(http: &Http, address: &Address) -> Result<Info, Fault> {
+    let reply =
+        http.call(Method::GET, address.api(&API).url(["info"]), None).small().within(INFO_DEADLINE).send().await?;
+    if ROUTER_SIGNS.iter().any(|sign| String::from_utf8_lossy(&reply.body).contains(sign)) {
+        return Err(Fault::Unavailable(format!(
+            "{address} is a federation Router, which can run a job twice. Name one sub-cluster's own ResourceManagers"
+        )));
+    }
+    Ok(reply.json::<InfoEnvelope>()?.cluster_info)
 }
 
 impl ResourceManager {
@@ -52,7 +63,7 @@ impl ResourceManager {
     }
 
     fn call(&self, method: Method, path: &[&str], user: Option<&str>) -> Call<'_> {
-        self.http.call(method, self.address.url(["ws", "v1", "cluster"].iter().chain(path).copied()), user)
+        self.http.call(method, self.address.api(&API).url(path.iter().copied()), user)
     }
 
     /// Succeeds if it has been active, without a break, since it was found.
@@ -62,6 +73,21 @@ impl ResourceManager {
             now if now.epoch != self.info.epoch => Err(Fault::Standby(format!("{} has restarted", self.address))),
             _ => Ok(()),
         }
+    }
+
+    /// Who it takes a request made as `user` to be from; `None` if it does not say.
+    pub async fn who_is(&self, user: Option<&str>) -> Result<Option<String>, Fault> {
+        if let Some(info) = if_served(self.call(Method::GET, &["userinfo"], user).read::<UserInfo>().await)? {
+            return Ok(Some(info.requested_user));
+        }
+        // Hadoop 2 says it only at the top of its web pages.
+        let page =
+            self.http.call(Method::GET, self.address.url(["cluster", "cluster"]), user).any_type().send().await?;
+        let text = String::from_utf8_lossy(&page.body);
+        Ok(text
+            .split_once("Logged in as: ")
+            .and_then(|(_, rest)| rest.split(['<', '\n', '/', '@']).next())
+            .map(|name| name.trim().to_owned()))
     }
 
     pub async fn new_application(&self, user: &str) -> Result<String, Fault> {
@@ -148,7 +174,7 @@ impl ResourceManager {
             .await
         {
             Ok(page) => Ok(Some(page.into())),
-            Err(fault @ Fault::Unavailable(_)) => Err(fault),
+            Err(fault @ (Fault::Unavailable(_) | Fault::Login(_))) => Err(fault),
             Err(_) => Ok(None),
         }
     }

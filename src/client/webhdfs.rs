@@ -10,8 +10,9 @@ use url::Url;
 use super::Http;
 use super::http::{Call, if_found};
 use crate::hadoop::addresses::Address;
-use crate::hadoop::path::{Done, FileStatus, Listing, OneStatus};
+use crate::hadoop::path::{Done, FileStatus, Home, Listing, OneStatus};
 use crate::hadoop::reply::{Fault, Reply};
+use crate::hadoop::token::{HDFS_KIND, Token, TokenReply};
 
 const NAME_NODE_DEADLINE: Duration = Duration::from_secs(10);
 const TRANSFER_DEADLINE: Duration = Duration::from_secs(60);
@@ -41,6 +42,38 @@ impl WebHdfs {
             .json::<OneStatus>(Operation { method: Method::GET, name: "GETFILESTATUS", user, path, parameters: &[] })
             .await;
         Ok(if_found(found)?.map(|found| found.status))
+    }
+
+    /// Asks the first NameNode alone, so that a standby says so.
+    pub async fn probe(&self, user: &str) -> Result<(), Fault> {
+        let operation = Operation { method: Method::GET, name: "GETFILESTATUS", user, path: "/", parameters: &[] };
+        let Some(address) = self.addresses.first() else { return Ok(()) };
+        self.call(address, &operation).read::<OneStatus>().await.map(drop)
+    }
+
+    /// The home folder of whoever HDFS takes the caller for; `None` if a gateway does not pass this on.
+    pub async fn home(&self, user: &str) -> Result<Option<String>, Fault> {
+        match self
+            .json::<Home>(Operation { method: Method::GET, name: "GETHOMEDIRECTORY", user, path: "/", parameters: &[] })
+            .await
+        {
+            Err(fault @ (Fault::Refused { .. } | Fault::NotFound(_))) if !fault.is_about_identity() => Ok(None),
+            home => home.map(|home| Some(home.path)),
+        }
+    }
+
+    /// By default WebHDFS would give a token for itself, which only the caller may renew.
+    pub async fn token(&self, user: &str, renewer: &str, service: &str) -> Result<Token, Fault> {
+        let parameters = &[("renewer", renewer), ("kind", HDFS_KIND), ("service", service)];
+        self.json::<TokenReply>(Operation {
+            method: Method::GET,
+            name: "GETDELEGATIONTOKEN",
+            user,
+            path: "/",
+            parameters,
+        })
+        .await?
+        .into_token()
     }
 
     pub async fn list(&self, user: &str, path: &str) -> Result<Vec<FileStatus>, Fault> {
@@ -102,6 +135,12 @@ impl WebHdfs {
         Ok(self.http.follow(operation.method, url).within(TRANSFER_DEADLINE))
     }
 
+    fn call(&self, address: &Address, operation: &Operation) -> Call<'_> {
+        let url = address.api(&["webhdfs", "v1"]).url(operation.path.split('/').skip(1));
+        let call = self.http.call(operation.method.clone(), url, Some(operation.user)).query("op", operation.name);
+        operation.parameters.iter().fold(call, |call, (name, value)| call.query(name, value)).within(NAME_NODE_DEADLINE)
+    }
+
     async fn on_active<T>(
         &self,
         operation: &Operation<'_>,
@@ -109,13 +148,7 @@ impl WebHdfs {
     ) -> Result<T, Fault> {
         let (first, mut troubles) = (self.preferred.load(Ordering::Relaxed), Vec::new());
         for (index, address) in self.addresses.iter().enumerate().cycle().skip(first).take(self.addresses.len()) {
-            let segments = ["webhdfs", "v1"].into_iter().chain(operation.path.split('/').skip(1));
-            let call = self
-                .http
-                .call(operation.method.clone(), address.url(segments), Some(operation.user))
-                .query("op", operation.name);
-            let call = operation.parameters.iter().fold(call, |call, (name, value)| call.query(name, value));
-            match call.within(NAME_NODE_DEADLINE).send().await.and_then(&read) {
+            match self.call(address, operation).send().await.and_then(&read) {
                 Err(fault @ (Fault::Standby(_) | Fault::Unavailable(_))) => troubles.push(fault.at(address)),
                 verdict => {
                     self.preferred.store(index, Ordering::Relaxed);
@@ -123,6 +156,11 @@ impl WebHdfs {
                 }
             }
         }
-        Err(Fault::Unavailable(troubles.join("; ")))
+        troubles.sort();
+        Err(Fault::Unavailable(if troubles.is_empty() {
+            "hdfs-site.xml names no NameNode for it".to_owned()
+        } else {
+            troubles.join("; ")
+        }))
     }
 }

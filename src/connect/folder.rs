@@ -1,9 +1,10 @@
 //! A Hadoop client configuration folder on disk.
 
+use std::io::Read;
 use std::path::Path;
 use std::{fs, io};
 
-use crate::hadoop::site::Files;
+use crate::hadoop::site::{Files, MAX_FILE_BYTES};
 
 /// Reads the XML files. The others, such as keytabs, are often not for this user to read.
 pub fn read_folder(folder: &Path) -> io::Result<Files> {
@@ -15,8 +16,11 @@ pub fn read_folder(folder: &Path) -> io::Result<Files> {
         let path = entry?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         if path.is_file() && name.ends_with(".xml") {
-            match fs::read(&path) {
-                Ok(content) => drop(files.insert(name, content)),
+            // One byte over the limit is enough to refuse it.
+            let mut content = Vec::new();
+            match fs::File::open(&path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut content))
+            {
+                Ok(_) => drop(files.insert(name, content)),
                 Err(error) if name.ends_with("-site.xml") => return Err(named(&path, error)),
                 // Such as ssl-server.xml. If a site file includes it, that is reported then.
                 Err(_) => {}

@@ -18,8 +18,28 @@ impl Address {
         url.map(Self).ok_or_else(|| SiteError(format!("{text} is not a web address")))
     }
 
+    pub fn host(&self) -> &str {
+        self.0.host_str().unwrap_or_default()
+    }
+
     pub fn scheme(&self) -> &str {
         self.0.scheme()
+    }
+
+    pub fn is_origin_of(&self, url: &Url) -> bool {
+        self.0.origin() == url.origin()
+    }
+
+    /// The root of one of Hadoop's APIs, such as `ws/v1/cluster`, on a server or behind a gateway.
+    /// As much of `root` as the address ends in is not added again.
+    pub fn api(&self, root: &[&str]) -> Self {
+        let own: Vec<_> = self.0.path().split('/').filter(|segment| !segment.is_empty()).collect();
+        // Knox has its service's name in place of `ws`.
+        let ends_in = |start: &[&str]| {
+            own.ends_with(start) || (root[0] == "ws" && own.ends_with(&[&["resourcemanager"], &start[1..]].concat()))
+        };
+        let given = (1..=root.len()).rev().find(|count| ends_in(&root[..*count])).unwrap_or(0);
+        Self(self.url(root[given..].iter().copied()))
     }
 
     /// Each segment is percent-encoded, so none can change the meaning of the URL.
@@ -70,7 +90,41 @@ pub fn default_hdfs(site: &Site) -> Option<String> {
 
 /// The NameNodes of the default file system; none if that is not HDFS.
 pub fn name_nodes(site: &Site) -> Result<Vec<Address>, SiteError> {
-    let Some(authority) = default_hdfs(site) else { return Ok(Vec::new()) };
+    default_hdfs(site).map_or(Ok(Vec::new()), |authority| name_nodes_of(site, &authority))
+}
+
+/// The authorities of the other file systems that the site files describe.
+pub fn other_hdfs(site: &Site) -> Vec<String> {
+    let authority = |name: String| match is_nameservice(site, &name) {
+        true => Some(name),
+        false => site.get(&format!("dfs.namenode.rpc-address.{name}")),
+    };
+    site.list("dfs.nameservices")
+        .into_iter()
+        .filter_map(authority)
+        .filter(|other| Some(other) != default_hdfs(site).as_ref())
+        .collect()
+}
+
+/// Whether an authority names a group of NameNodes, and not a host.
+pub fn is_nameservice(site: &Site, authority: &str) -> bool {
+    site.get(&format!("dfs.ha.namenodes.{}", split_host(authority).0)).is_some()
+}
+
+/// The key server's URI, and the web address of each of its hosts: `kms://https@a;b:9600/kms`.
+pub fn key_servers(site: &Site) -> Option<(String, Vec<Address>)> {
+    let uri = site.get("hadoop.security.key.provider.path").or_else(|| site.get("dfs.encryption.key.provider.uri"))?;
+    let (scheme, rest) = uri.strip_prefix("kms://")?.split_once('@')?;
+    let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
+    let (hosts, port) = split_host(authority);
+    let port = port.map(|port| format!(":{port}")).unwrap_or_default();
+    let servers =
+        hosts.split(';').filter_map(|host| Address::parse(&format!("{scheme}://{host}{port}/{path}")).ok()).collect();
+    Some((uri.clone(), servers))
+}
+
+pub fn name_nodes_of(site: &Site, authority: &str) -> Result<Vec<Address>, SiteError> {
+    let authority = authority.to_owned();
     let (scheme, key, port) = match uses_https(site, "dfs.http.policy") {
         true => ("https", "dfs.namenode.https-address", 9871),
         false => ("http", "dfs.namenode.http-address", 9870),
@@ -138,7 +192,7 @@ fn address(
     Some(Address::parse(&format!("{scheme}://{host}:{port}")))
 }
 
-fn split_host(text: &str) -> (&str, Option<&str>) {
+pub fn split_host(text: &str) -> (&str, Option<&str>) {
     let text = text.split_once("://").map_or(text, |(_, rest)| rest).trim_end_matches('/');
     match text.rsplit_once(':') {
         Some((host, port)) if !port.contains(']') => (host, Some(port)),

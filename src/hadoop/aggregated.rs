@@ -2,6 +2,7 @@
 //! and many clusters have no log server, so the operator reads Hadoop's default format itself:
 //! a TFile with no compression.
 
+use super::cursor::Cursor;
 use super::path::without_authority;
 use super::report::id_parts;
 use super::site::Site;
@@ -39,19 +40,7 @@ pub fn container_logs(file: &[u8], container: &str) -> Option<Vec<(String, Vec<u
     Some(logs)
 }
 
-struct Cursor<'a>(&'a [u8]);
-
 impl<'a> Cursor<'a> {
-    fn take(&mut self, length: i64) -> Option<&'a [u8]> {
-        self.0.split_off(..usize::try_from(length).ok()?)
-    }
-
-    /// Java's `writeUTF`: two bytes of length, then the text.
-    fn text(&mut self) -> Option<&'a str> {
-        let length = self.extend(0, 2)?;
-        str::from_utf8(self.take(length)?).ok()
-    }
-
     /// A value comes in chunks, and the length of each but the last is negated.
     fn chunks(&mut self) -> Option<Vec<&'a [u8]>> {
         let mut chunks = Vec::new();
@@ -73,13 +62,5 @@ impl<'a> Cursor<'a> {
             first @ -120.. => self.extend(first + 112, 3),
             first => self.signed_byte().and_then(|top| self.extend(top, first + 128)),
         }
-    }
-
-    fn signed_byte(&mut self) -> Option<i64> {
-        Some(self.0.split_off_first()?.cast_signed().into())
-    }
-
-    fn extend(&mut self, top: i64, bytes: i64) -> Option<i64> {
-        Some(self.take(bytes)?.iter().fold(top, |value, byte| value << 8 | i64::from(*byte)))
     }
 }

@@ -1,7 +1,10 @@
 //! Hadoop's formats and conventions, with no I/O.
 
 pub mod addresses;
+mod advice;
 pub mod aggregated;
+mod cursor;
+pub mod keytab;
 mod lenient;
 pub mod path;
 pub mod properties;
@@ -15,3 +18,4 @@ pub mod submission;
 pub mod survey;
 pub mod tags;
 pub mod text;
+pub mod token;

@@ -56,3 +56,9 @@ pub struct Statuses {
 pub struct Done {
     pub boolean: bool,
 }
+
+#[derive(Deserialize)]
+pub struct Home {
+    #[serde(rename = "Path")]
+    pub path: String,
+}

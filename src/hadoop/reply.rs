@@ -7,12 +7,15 @@ use regex_lite::Regex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::advice;
 use super::text::{one_line, pattern};
 
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
     pub status: u16,
     pub location: Option<String>,
+    /// Hadoop's `hadoop.auth=…` cookie, if it set one.
+    pub cookie: Option<String>,
     pub body: Vec<u8>,
 }
 
@@ -24,6 +27,9 @@ pub enum Fault {
     /// The server is not the active one, or is not ready yet.
     #[error("{0}")]
     Standby(String),
+    /// The operator could not get a ticket, so nothing was sent.
+    #[error("{0}")]
+    Login(String),
     /// Hadoop itself says that there is no such thing.
     #[error("{0}")]
     NotFound(String),
@@ -37,6 +43,12 @@ impl Fault {
     pub fn at(&self, server: &impl std::fmt::Display) -> String {
         let text = self.to_string();
         if text.starts_with("http") { text } else { format!("{server}: {text}") }
+    }
+
+    /// Whether the caller's identity, or its right to act as another, is what failed.
+    pub fn is_about_identity(&self) -> bool {
+        matches!(self, Self::Login(_))
+            || matches!(self, Self::Refused { status, message, .. } if *status == 401 || advice::is_about_identity(message))
     }
 
     /// Whether the server has no such endpoint, as an older release or a gateway may not.
@@ -87,6 +99,7 @@ impl Reply {
             Some(message) => one_line(message.split("\n\tat ").next().unwrap_or_default()),
             None => format!("HTTP {status} {}", prose(&String::from_utf8_lossy(&self.body))).trim_end().to_owned(),
         };
+        let message = advice::add(status, message);
         match (status, exception.as_str()) {
             (200..=399, _) | (_, "StandbyException" | "ObserverRetryOnActiveException") => Fault::Standby(message),
             (_, "RetriableException" | "SafeModeException") | (408 | 429, _) => Fault::Unavailable(message),

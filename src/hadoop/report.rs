@@ -91,6 +91,16 @@ impl Report {
         container.rsplit('_').nth(1)?.parse().ok()
     }
 
+    /// Whether the diagnostics can quote the job's output. The scheduler's own words cannot.
+    pub fn may_quote_job(&self) -> bool {
+        let text = self.steady_diagnostics();
+        let is_yarns = ["Application is ", "AM container is launched", "Scheduler has assigned"]
+            .iter()
+            .any(|start| text.starts_with(start))
+            || (self.state == "KILLED" && text.contains(" was killed by user "));
+        !text.is_empty() && (text.contains('\n') || !is_yarns)
+    }
+
     /// While an application waits, the scheduler writes a time and its current figures here.
     pub fn steady_diagnostics(&self) -> &str {
         let text = self.diagnostics.trim();
@@ -125,6 +135,12 @@ pub struct Apps {
 #[derive(Deserialize)]
 pub struct InternalState {
     pub state: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct UserInfo {
+    pub requested_user: String,
 }
 
 #[derive(Deserialize)]

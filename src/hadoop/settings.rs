@@ -33,6 +33,8 @@ pub struct Settings {
     pub max_memory: Option<i64>,
     pub max_cores: Option<i64>,
     pub retention: Retention,
+    /// The setting that keeps REST from submitting or killing, with its value.
+    pub write_block: Option<String>,
 }
 
 /// How many ended applications the ResourceManager keeps.
@@ -50,6 +52,7 @@ impl Settings {
         let in_memory = site.number("yarn.resourcemanager.max-completed-applications").unwrap_or(1000);
         let in_store = site.number("yarn.resourcemanager.state-store.max-completed-applications").unwrap_or(in_memory);
         Self {
+            write_block: write_block(site),
             labels_enabled: site.flag("yarn.node-labels.enabled"),
             // The second key is Amazon EMR's.
             am_label: site
@@ -67,4 +70,14 @@ impl Settings {
             },
         }
     }
+}
+
+fn write_block(site: &Site) -> Option<String> {
+    let (switch, methods) = ("yarn.webapp.enable-rest-app-submissions", "yarn.resourcemanager.webapp.methods-allowed");
+    if site.flag(switch) == Some(false) {
+        return Some(format!("{switch} is false. Set it to true"));
+    }
+    let allowed = site.get(methods)?.to_ascii_uppercase();
+    let allows_writes = allowed.contains("ALL") || (allowed.contains("POST") && allowed.contains("PUT"));
+    (!allows_writes).then(|| format!("{methods} is {allowed}. Add POST and PUT"))
 }

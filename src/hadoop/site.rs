@@ -9,6 +9,8 @@ use roxmltree::{Document, Node, ParsingOptions};
 pub type Files = BTreeMap<String, Vec<u8>>;
 
 const SITE_FILES: [&str; 3] = ["core-site.xml", "hdfs-site.xml", "yarn-site.xml"];
+/// What a ConfigMap can hold.
+pub const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_INCLUDES: usize = 64;
 const MAX_SUBSTITUTIONS: usize = 20;
 
@@ -34,8 +36,13 @@ impl FromIterator<(String, String)> for Site {
 
 impl Site {
     pub fn read(files: &Files) -> Result<Self, SiteError> {
+        Self::read_some(files, &SITE_FILES)
+    }
+
+    /// Reads those of `names` that exist, in order.
+    pub fn read_some(files: &Files, names: &[&str]) -> Result<Self, SiteError> {
         let mut reader = Reader { files, site: Self::default(), includes: 0 };
-        for name in SITE_FILES.iter().filter(|name| files.contains_key(**name)) {
+        for name in names.iter().filter(|name| files.contains_key(**name)) {
             reader.file(name)?;
         }
         Ok(reader.site)
@@ -51,6 +58,15 @@ impl Site {
             value = format!("{}{replacement}{}", &value[..start], &value[end + 1..]);
         }
         Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    /// Every setting, as written.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.values.iter().map(|(key, value)| (key.as_str(), value.trim()))
+    }
+
+    pub fn is_kerberized(&self) -> bool {
+        self.get("hadoop.security.authentication").is_some_and(|method| method.eq_ignore_ascii_case("kerberos"))
     }
 
     pub fn flag(&self, key: &str) -> Option<bool> {
@@ -88,9 +104,15 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn file(&mut self, name: &str) -> Result<(), SiteError> {
         let text = String::from_utf8_lossy(self.files.get(name).map_or(&[], Vec::as_slice));
+        if text.len() > MAX_FILE_BYTES {
+            return Err(SiteError(format!("{name} is over 1 MiB, the limit for a configuration file")));
+        }
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-        let document = Document::parse_with_options(&text, options)
-            .map_err(|error| SiteError(format!("{name} is not well-formed XML in UTF-8: {error}")))?;
+        let document = Document::parse_with_options(
+            text.trim_start_matches(|c: char| c == '\u{feff}' || c.is_whitespace()),
+            options,
+        )
+        .map_err(|error| SiteError(format!("{name} is not well-formed XML in UTF-8: {error}")))?;
         // Walked with a list, not by recursion, so that deep nesting cannot overflow the stack.
         let mut pending = vec![document.root_element()];
         while let Some(node) = pending.pop() {

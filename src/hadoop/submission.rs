@@ -22,6 +22,8 @@ pub struct SubmissionContext {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub am_container_node_label_expression: String,
     pub application_tags: Tags,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log_aggregation_context: Option<LogAggregation>,
     #[serde(rename = "unmanaged-AM")]
     pub unmanaged: bool,
     pub resource: Size,
@@ -72,6 +74,22 @@ pub struct ContainerSpec {
     pub local_resources: Entries<LocalResource>,
     #[serde(skip_serializing_if = "Entries::is_empty")]
     pub application_acls: Entries<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub credentials: Option<Credentials>,
+}
+
+/// Delegation tokens in Hadoop's URL form, by their service.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Credentials {
+    pub tokens: Entries<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct LogAggregation {
+    pub rolled_log_include_pattern: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rolled_log_exclude_pattern: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

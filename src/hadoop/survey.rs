@@ -11,6 +11,8 @@ use super::submission::Size;
 pub struct Survey {
     pub settings: Settings,
     pub scheduler: Scheduler,
+    /// The user that YARN takes the operator for.
+    pub own_user: Option<String>,
     /// `None` where the ResourceManager does not serve the page.
     pub labels: Option<BTreeSet<String>>,
     /// Running nodes by partition; "" is the default one.
@@ -76,7 +78,7 @@ impl Survey {
             }
             counts
         });
-        Self { settings, scheduler, labels, live_nodes }
+        Self { settings, scheduler, own_user: None, labels, live_nodes }
     }
 
     pub fn queues(&self) -> &[Queue] {

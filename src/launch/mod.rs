@@ -1,16 +1,24 @@
 //! From a spec to a submission, with no I/O. [`plan`] checks the job and says what must be looked
 //! up or uploaded; [`Plan::build`] turns what was found into the body of the post.
 
+mod conf_folder;
 mod files;
 mod placement;
 mod plan;
 mod profile;
+mod secrets;
 mod spark;
+mod supplied;
+mod tenancy;
+mod tokens;
 
-pub use files::{Found, Upload};
+pub use files::{Found, Location, Upload};
 pub use placement::Placement;
-pub use plan::{Intent, Plan, plan};
-pub use profile::{Identity, Profile};
+pub use plan::{Intent, Plan, Request, SECRETS_LIST, plan};
+pub use profile::{ClusterFiles, Profile};
+pub use secrets::Redactor;
+pub use supplied::{Supplied, references};
+pub use tenancy::{Identity, Tenancy};
 
 use crate::api::{Note, Reason};
 

@@ -36,8 +36,15 @@ pub(super) fn place(wanted: &Wanted, tenant: &Tenant, survey: &Survey) -> Result
     let name = queue_name(wanted.queue.as_ref(), tenant, survey)?;
     let queue = find_queue(&name, survey)?;
     let queue_label = queue.and_then(|queue| queue.default_label.as_ref());
+    let chose_queue =
+        wanted.queue.as_ref().is_some_and(|queue| queue.by_job) && tenant.queues.as_ref().is_none_or(Vec::is_empty);
     let label = |whose: &str, choice: &Option<Choice>, default: Option<&String>| match choice {
         Some(choice) => check_label(whose, choice, queue, tenant, survey).map(|()| choice.value.clone()),
+        // A job that is free to choose a queue chooses the queue's label with it.
+        None if chose_queue && default == queue_label => {
+            let choice = Choice { value: default.cloned().unwrap_or_default(), by_job: true };
+            check_label(whose, &choice, queue, tenant, survey).map(|()| choice.value)
+        }
         None => Ok(default.cloned().unwrap_or_default()),
     };
     let placement = Placement {

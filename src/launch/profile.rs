@@ -1,79 +1,91 @@
 //! A YarnCluster together with its configuration files.
 
-use std::io::{Cursor, Write};
-use std::sync::Arc;
+use std::collections::HashMap;
 
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, ZipWriter};
-
-use super::Upload;
-use crate::api::{Note, Reason, Tenant, YarnClusterSpec};
-use crate::hadoop::properties::{self, Properties};
+use super::Redactor;
+use super::conf_folder::ConfFolder;
+use crate::api::{SparkRuntime, YarnClusterSpec};
+use crate::hadoop::addresses;
+use crate::hadoop::path::{encode, without_authority};
 use crate::hadoop::site::{Files, Site, SiteError};
-use crate::hadoop::text::digest;
-use crate::hadoop::{addresses, tags};
 
-/// Only a submitter reads these.
-const CLIENT_ONLY: [&str; 2] = ["spark-defaults.conf", "spark-env.sh"];
+/// The content of a cluster's ConfigMaps, by name, and of its Secret with site files.
+#[derive(Default)]
+pub struct ClusterFiles {
+    pub config_maps: HashMap<String, Files>,
+    pub private: Files,
+}
 
 pub struct Profile {
     pub name: String,
     pub spec: YarnClusterSpec,
     pub site: Site,
-    /// The authority of the file system that WebHDFS serves, if the site files name it.
-    pub(super) hdfs: Option<String>,
-    pub(super) spark_defaults: Properties,
-    /// Whether jobs must read the site files on their nodes, for want of ours.
-    pub(super) uses_node_conf: bool,
-    archive: Option<(String, Arc<[u8]>)>,
-}
-
-/// Who a resource is on a cluster.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Identity {
-    pub user: String,
-    pub installation: String,
-    pub tag: String,
-    pub runs_folder: String,
+    /// Who the operator authenticates as.
+    pub operator_user: String,
+    /// The authority of the default file system, if the site files name one in HDFS.
+    pub hdfs: Option<String>,
+    pub other_hdfs: Vec<String>,
+    shared: ConfFolder,
+    /// For the runtimes that have a ConfigMap of their own, by its name.
+    of_runtimes: HashMap<String, ConfFolder>,
 }
 
 impl Profile {
-    pub fn new(name: &str, spec: YarnClusterSpec, files: &Files) -> Result<Self, SiteError> {
-        let site = Site::read(files)?;
-        let defaults = String::from_utf8_lossy(files.get("spark-defaults.conf").map_or(&[], Vec::as_slice));
-        let mut spark_defaults =
-            properties::parse(&defaults).map_err(|error| SiteError(format!("spark-defaults.conf: {error}")))?;
-        spark_defaults.retain(|key, _| key.starts_with("spark."));
-        let archive = archive(files).map_err(|error| SiteError(format!("cannot pack the site files: {error}")))?;
+    pub fn new(
+        name: &str,
+        spec: YarnClusterSpec,
+        files: &ClusterFiles,
+        operator_user: &str,
+    ) -> Result<Self, SiteError> {
+        let none = Files::new();
+        let map = |name: Option<&String>| name.and_then(|name| files.config_maps.get(name)).unwrap_or(&none);
+        let common = map(spec.config_map_name.as_ref());
+        let shared = ConfFolder::new(&[common], &files.private)?;
+        let own_folder =
+            |name: &String| Ok((name.clone(), ConfFolder::new(&[common, map(Some(name))], &files.private)?));
+        let of_runtimes = spec
+            .spark_runtimes
+            .iter()
+            .filter_map(|runtime| runtime.config_map_name.as_ref())
+            .map(own_folder)
+            .collect::<Result<_, _>>()?;
+        let site = Site::read(&shared.files)?;
+        let (hdfs, other_hdfs) = (addresses::default_hdfs(&site), addresses::other_hdfs(&site));
         Ok(Self {
             name: name.to_owned(),
             spec,
-            hdfs: addresses::default_hdfs(&site),
             site,
-            spark_defaults,
-            uses_node_conf: !files.contains_key("yarn-site.xml"),
-            archive: archive.map(|bytes| (format!("{}.zip", digest(&bytes)), bytes.into())),
+            operator_user: operator_user.to_owned(),
+            hdfs,
+            other_hdfs,
+            shared,
+            of_runtimes,
         })
     }
 
-    pub(super) fn tenant(&self, namespace: &str) -> Result<&Tenant, Note> {
-        self.spec.tenant(namespace).ok_or_else(|| {
-            Reason::NotATenant.because(format!(
-                "Namespace {namespace} may not use YarnCluster {}. An administrator must add it to spec.tenants.",
-                self.name
-            ))
-        })
+    /// Whether jobs need delegation tokens.
+    pub fn is_secure(&self) -> bool {
+        self.site.is_kerberized() || self.spec.auth.kerberos.is_some()
     }
 
-    pub fn identity(&self, namespace: &str, name: &str) -> Result<Identity, Note> {
-        let installation = self.spec.installation();
-        let user = &self.tenant(namespace)?.user;
-        Ok(Identity {
-            user: user.clone(),
-            runs_folder: self.runs_folder(user),
-            installation: installation.to_owned(),
-            tag: tags::resource(installation, namespace, name),
-        })
+    pub(super) fn conf_folder(&self, runtime: &SparkRuntime) -> &ConfFolder {
+        runtime.config_map_name.as_ref().and_then(|name| self.of_runtimes.get(name)).unwrap_or(&self.shared)
+    }
+
+    fn conf_folders(&self) -> impl Iterator<Item = &ConfFolder> {
+        self.of_runtimes.values().chain([&self.shared])
+    }
+
+    /// The hashes that the names of the current shared files start with.
+    pub fn archive_hashes(&self) -> impl Iterator<Item = &str> {
+        self.conf_folders().filter_map(|folder| Some(folder.archive.as_ref()?.0.as_str()))
+    }
+
+    /// Knows the passwords in the cluster's own files.
+    pub fn redactor(&self) -> Redactor {
+        let mut redactor = Redactor::default();
+        self.conf_folders().for_each(|folder| redactor.add(&folder.redactor.list()));
+        redactor
     }
 
     /// Where a user's shared archives of site files are.
@@ -87,42 +99,31 @@ impl Profile {
     }
 
     fn own_folder(&self, user: &str) -> String {
-        let homes = (self.spark_defaults.get("spark.yarn.stagingDir").cloned())
+        let homes = (self.shared.spark_defaults.get("spark.yarn.stagingDir").cloned())
             .or_else(|| self.site.get("dfs.user.home.dir.prefix"))
             .unwrap_or_else(|| "/user".to_owned());
-        let homes = crate::hadoop::path::without_authority(&homes).trim_end_matches('/');
+        let homes = without_authority(&homes).trim_end_matches('/');
         format!("{homes}/{user}/.yarn-operator/{}", self.spec.installation())
     }
 
-    pub fn archive_name(&self) -> Option<&str> {
-        self.archive.as_ref().map(|(name, _)| name.as_str())
-    }
-
-    /// The site files, named by their content, so that one upload serves all of a user's jobs.
-    pub(super) fn archive(&self, user: &str) -> Option<Upload> {
-        let (name, bytes) = self.archive.as_ref()?;
-        Some(Upload { path: format!("{}/{name}", self.archives_folder(user)), bytes: bytes.clone() })
-    }
-
     pub(super) fn uri(&self, path: &str) -> String {
-        format!("hdfs://{}{}", self.hdfs.as_deref().unwrap_or_default(), crate::hadoop::path::encode(path))
+        format!("hdfs://{}{}", self.hdfs.as_deref().unwrap_or_default(), encode(path))
     }
-}
 
-/// Laid out as Spark's `__spark_conf__`. Order and times are fixed, so equal files give equal bytes.
-fn archive(files: &Files) -> zip::result::ZipResult<Option<Vec<u8>>> {
-    let shipped: Vec<_> = files.iter().filter(|(name, _)| !CLIENT_ONLY.contains(&name.as_str())).collect();
-    if shipped.is_empty() {
-        return Ok(None);
+    /// The cluster's own spelling of an authority that a job gave. It is never a host of the job's choosing.
+    pub(super) fn file_system<'a>(&'a self, given: &'a str) -> Option<&'a str> {
+        let plain = |authority: &'a str| authority.strip_suffix(":8020").unwrap_or(authority);
+        let mut known = self.hdfs.iter().chain(&self.other_hdfs).map(String::as_str);
+        match &self.hdfs {
+            own if given.is_empty() => Some(own.as_deref().unwrap_or_default()),
+            // Only the nodes know the file system's name, and the file is looked up through WebHDFS all the same.
+            // Under Kerberos the name would be resolved for a token, and YARN would call it to renew that.
+            None if !self.is_secure()
+                && given.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:".contains(&byte)) =>
+            {
+                Some(given)
+            }
+            _ => known.find(|own| plain(own).eq_ignore_ascii_case(plain(given))),
+        }
     }
-    let options = SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Stored)
-        .last_modified_time(DateTime::default());
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in shipped {
-        let is_sparks = name.starts_with("log4j2.") || name == "metrics.properties";
-        zip.start_file(if is_sparks { name.clone() } else { format!("__hadoop_conf__/{name}") }, options)?;
-        zip.write_all(content)?;
-    }
-    Ok(Some(zip.finish()?.into_inner()))
 }

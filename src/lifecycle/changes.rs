@@ -19,6 +19,9 @@ pub fn job_hash(spec: &YarnApplicationSpec) -> String {
         executor_node_label_expression,
         am_node_label_expression,
         spark,
+        files_from,
+        kerberos,
+        proxy_user,
         priority,
         tags,
         max_app_attempts: _,
@@ -45,6 +48,9 @@ pub fn job_hash(spec: &YarnApplicationSpec) -> String {
         ("priority", json!(priority)),
         ("tags", json!(Some(tags).filter(|tags| !tags.is_empty()))),
         ("spark", json!(spark)),
+        ("filesFrom", json!(Some(files_from).filter(|files| !files.is_empty()))),
+        ("kerberos", json!(kerberos)),
+        ("proxyUser", json!(proxy_user)),
     ]);
     fields.retain(|_, value| !value.is_null());
     let mut canonical = json!(fields);

@@ -79,6 +79,12 @@ impl ClusterState {
             )
         } else if self.resource.spec.suspend {
             Some(Reason::ClusterSuspended.because(format!("YarnCluster {name} is suspended, so no run starts.")))
+        } else if let Some(block) = &active.survey.settings.write_block {
+            Some(
+                Reason::SubmissionsDisabled.because(format!(
+                    "YarnCluster {name} refuses submissions over REST: {block} on the ResourceManagers."
+                )),
+            )
         } else {
             let unread = |why| {
                 Reason::ClusterUnreachable.because(format!("The queues of YarnCluster {name} cannot be read: {why}"))

@@ -67,6 +67,7 @@ impl Turn<'_> {
             Some(Err(why)) => end.message += &format!(" ({why})"),
         }
         end.awaits_logs = false;
+        self.discard_staging();
         if let Some(past) = self.status.history.last_mut() {
             past.message.clone_from(&end.message);
         }
@@ -90,10 +91,12 @@ impl Turn<'_> {
             let Ending { outcome, note, .. } = Ending::stopped(stop, &self.app.spec);
             let message = format!("{note} The last run: {}", end.message);
             *end = End { outcome, reason: note.reason, message, retry_time: None, awaits_logs: false, ..end.clone() };
+            self.discard_staging();
         }
     }
 
     pub(super) fn next_run(&mut self, retries: i32) {
+        self.discard_staging();
         let last = take(&mut self.run);
         self.run = Run {
             number: last.number + 1,

@@ -8,8 +8,9 @@ use kube::ResourceExt;
 use super::outcome::Ending;
 use super::turn::{Halt, Step, Turn, later};
 use super::{Effect, Facts, Posted, backoff};
-use crate::api::{Note, Reason, Refusal, Stop, Submission, whole_seconds};
+use crate::api::{KILL_ANNOTATION, Note, Reason, Refusal, Stop, Submission, whole_seconds};
 use crate::hadoop::report::Report;
+use crate::launch::Identity;
 
 /// How long a history server that does not answer holds up the verdict.
 const HISTORY_OUTAGE: SignedDuration = SignedDuration::from_mins(5);
@@ -85,14 +86,15 @@ impl<'a> Turn<'a> {
     /// Returns only if the same job can no longer be posted, and then withdraws the id.
     fn repost(&mut self, saved: &Submission, epoch: i64, facts: &'a Facts) -> Step {
         let answers = &self.seen.answers;
-        let is_same = |identity: &crate::launch::Identity| identity.user == saved.user && identity.tag == saved.tag;
-        if self.run.edit.is_none() && facts.closed.is_none() && facts.identity.as_ref().is_ok_and(is_same) {
-            let folder = self.run.staging.as_ref().map(|folder| folder.path.clone());
-            let intent = answers.plan.as_ref().ok_or(Halt::Do(Effect::Plan))?.as_ref().ok();
-            if intent.is_some_and(|intent| {
-                intent.archive == saved.archive && intent.staging_parent.is_some() == folder.is_some()
-            }) {
-                self.need(&answers.prepare, Effect::Prepare { folder })?;
+        let is_same = |identity: &&Identity| identity.user == saved.user && identity.tag == saved.tag;
+        if let (None, None, Some(identity)) =
+            (&self.run.edit, &facts.closed, facts.identity.as_ref().ok().filter(is_same))
+        {
+            let folder = self.run.staging.as_ref().map(|folder| &folder.path);
+            let intent =
+                answers.plan.as_ref().ok_or_else(|| Halt::Do(Effect::Plan { folder: self.folder_for(identity) }))?;
+            if intent.as_ref().is_ok_and(|intent| intent.archive == saved.archive && intent.folder.as_ref() == folder) {
+                self.need(&answers.prepare, Effect::Prepare { stages: folder.is_some() })?;
                 let now = MicroTime(self.now);
                 self.update(|submission| {
                     (submission.posts, submission.epoch, submission.post_time) = (saved.posts + 1, epoch, Some(now));
@@ -147,9 +149,7 @@ impl<'a> Turn<'a> {
     /// The run has not started. It waits for a new id, unless it was stopped for good.
     fn never_ran(&mut self) {
         match self.stopping() {
-            None | Some(Stop::Withdrawn | Stop::Suspended | Stop::Replaced)
-                if !self.is_named_by(crate::api::KILL_ANNOTATION) =>
-            {
+            None | Some(Stop::Withdrawn | Stop::Suspended | Stop::Replaced) if !self.is_named_by(KILL_ANNOTATION) => {
                 self.run.submission = None;
                 self.clear_mirror();
                 self.note = self.run.refusal.as_ref().map(Refusal::note);

@@ -57,11 +57,13 @@ pub enum Effect {
     Search {
         tag: String,
     },
-    /// Check the job against the cluster.
-    Plan,
-    /// Look up the job's files, and upload what it needs.
+    /// Check the job against the cluster. If it needs a private folder, it is to be this one.
+    Plan {
+        folder: String,
+    },
+    /// Check the identity, look up the job's files, upload what it needs, and get its tokens.
     Prepare {
-        folder: Option<String>,
+        stages: bool,
     },
     /// Note a witness, and only then take an id.
     TakeId,
@@ -81,7 +83,7 @@ impl Effect {
     pub(super) fn needs_saved_status(&self) -> bool {
         matches!(
             self,
-            Self::Prepare { folder: Some(_) }
+            Self::Prepare { stages: true }
                 | Self::Post
                 | Self::Claim
                 | Self::Kill

@@ -57,6 +57,13 @@ impl Ending {
         Self { by: Some(stop), ..Self::new(outcome, reason, format!("Stopped because {}.", stop.why(spec))) }
     }
 
+    pub fn disowned(id: &str) -> Self {
+        let message = format!(
+            "The status was copied from a resource of another namespace or name, so {id} is not followed here."
+        );
+        Self { by: Some(Stop::WrongUser), ..Self::new(Outcome::Lost, Reason::Lost, message) }
+    }
+
     pub fn lost(id: &str) -> Self {
         let message = format!(
             "YARN has forgotten {id}, and no history server has its result. It may have succeeded, failed or never \
@@ -119,7 +126,10 @@ impl Turn<'_> {
             interrupted: matches!(by, Some(Stop::Suspended | Stop::Replaced)),
             awaits_logs,
         });
-        self.discard_staging();
+        // The folder has the list of what to hide in the log.
+        if !awaits_logs {
+            self.discard_staging();
+        }
         self.note = None;
     }
 

@@ -5,7 +5,7 @@ use k8s_openapi::jiff::SignedDuration;
 
 use super::turn::{Step, Turn};
 use super::{Effect, Facts};
-use crate::api::{Reason, Staging, Submission};
+use crate::api::{Reason, Submission};
 use crate::hadoop::report::Report;
 use crate::launch::Identity;
 
@@ -58,17 +58,13 @@ impl<'a> Turn<'a> {
         }
         let tag = own.run_tag();
         let path = tag.as_ref().and_then(|tag| Some(format!("{}/{}", identity.runs_folder, tag.folder.as_ref()?)));
-        if path.as_ref() != self.run.staging.as_ref().map(|folder| &folder.path) {
-            self.discard_staging();
-        }
+        self.use_folder(path, identity);
         let submission = Submission {
             application_id: own.id.clone(),
             epoch: facts.epoch,
             archive: tag.and_then(|tag| tag.archive),
             ..self.submission_as(identity, facts)
         };
-        self.run.staging =
-            path.map(|path| Staging { cluster: submission.cluster.clone(), user: identity.user.clone(), path });
         self.status.queue = Some(own.queue.clone());
         self.status.am_node_label = self.app.spec.am_node_label_expression.clone();
         self.begin_submission(submission);

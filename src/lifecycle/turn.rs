@@ -4,8 +4,10 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use kube::ResourceExt;
 
 use super::observation::Answer;
+use super::outcome::Ending;
 use super::{ClusterView, Effect, Facts, Observation, backoff, job_hash};
 use crate::api::{DeletionPolicy, FINALIZER, Note, Reason, Run, YarnApplication, YarnApplicationStatus};
+use crate::hadoop::tags;
 
 /// A failover takes a few seconds, which is not worth two writes to every live resource.
 const OUTAGE_GRACE: SignedDuration = SignedDuration::from_secs(10);
@@ -52,6 +54,7 @@ impl<'a> Turn<'a> {
         if self.is_deleted() && self.app.spec.deletion_policy == Some(DeletionPolicy::Orphan) {
             return Err(if self.has_finalizer() { Halt::Do(Effect::RemoveFinalizer) } else { Halt::Abstain });
         }
+        self.disown_if_copied();
         self.note_changes();
         if let Some(submission) = self.run.live().cloned() {
             self.live(&submission)?;
@@ -63,6 +66,19 @@ impl<'a> Turn<'a> {
             self.waiting()?;
         }
         Ok(())
+    }
+
+    /// A status that was copied from another resource gives no right to that one's application or files.
+    fn disown_if_copied(&mut self) {
+        let (namespace, name) = (self.app.namespace().unwrap_or_default(), self.app.name_any());
+        let Some(live) =
+            self.run.live().filter(|live| live.tag != tags::resource(&live.installation, &namespace, &name))
+        else {
+            return;
+        };
+        let ending = Ending::disowned(&live.application_id);
+        (self.run.staging, self.run.litter) = (None, Vec::new());
+        self.end(ending);
     }
 
     /// Deletes what was staged, and then lets go of a resource that needs nothing more.

@@ -7,7 +7,7 @@ use kube::ResourceExt;
 use super::outcome::Ending;
 use super::turn::{Halt, Step, Turn};
 use super::{ClusterView, Effect, Facts};
-use crate::api::{Staging, Submission};
+use crate::api::{Note, Reason, Staging, Submission};
 use crate::hadoop::text::digest;
 use crate::launch::{Identity, Intent};
 
@@ -52,17 +52,17 @@ impl Turn<'_> {
         }
         self.may_start(facts)?;
         let intent = match &self.seen.answers.plan {
-            Some(Err(note)) => return self.wait(note.clone()),
-            plan => self.need(plan, Effect::Plan)?,
+            // Nothing wakes a resource when a Secret appears or is mended.
+            Some(Err(note)) if !self.reads_namespace(note) => return self.wait(note.clone()),
+            plan => self.need(plan, Effect::Plan { folder: self.folder_for(identity) })?,
         };
         self.show_placement(intent);
-        self.wait_for_others()?;
-        self.hold_finalizer()?;
-        self.prepare(intent, &identity.user)?;
         if self.follows_own(facts, identity)? {
             return Ok(());
         }
         self.wait_for_others()?;
+        self.hold_finalizer()?;
+        self.prepare(intent, identity)?;
         let ticket = self.need(&self.seen.answers.ticket, Effect::TakeId)?;
         self.begin_submission(Submission {
             application_id: ticket.id.clone(),
@@ -100,28 +100,47 @@ impl Turn<'_> {
         self.status.am_node_label = label(&intent.placement.am_label);
     }
 
-    fn prepare(&mut self, intent: &Intent, user: &str) -> Step {
-        let cluster = self.app.spec.cluster_name();
-        let fits = |folder: &Staging| {
+    fn reads_namespace(&self, obstacle: &Note) -> bool {
+        let (spec, spark) = (&self.app.spec, &self.app.spec.spark);
+        let has_references = !spec.files_from.is_empty()
+            || !spark.spark_conf_from.is_empty()
+            || spark
+                .driver
+                .env
+                .iter()
+                .chain(&spark.executor.container.env)
+                .any(|variable| variable.value_from.is_some());
+        has_references
+            || matches!(obstacle.reason, Reason::ReferenceNotFound | Reason::AuthenticationFailed | Reason::UserRefused)
+    }
+
+    /// The folder that the run has, or a name for a new one. A name is never used twice, so a
+    /// replica that is behind can only delete what is litter.
+    pub(super) fn folder_for(&self, identity: &Identity) -> String {
+        let fits = |folder: &&Staging| {
             let parent = folder.path.rsplit_once('/').map(|(parent, _)| parent);
-            folder.cluster == cluster && folder.user == user && parent == intent.staging_parent.as_deref()
+            folder.cluster == self.app.spec.cluster_name() && parent == Some(&identity.runs_folder)
         };
-        if !self.run.staging.as_ref().is_some_and(fits) {
+        let [uid, version] = [self.app.uid(), self.app.resource_version()].map(Option::unwrap_or_default);
+        let new = || format!("{}/{}", identity.runs_folder, digest(format!("{uid}/{version}")));
+        self.run.staging.as_ref().filter(fits).map_or_else(new, |folder| folder.path.clone())
+    }
+
+    fn prepare(&mut self, intent: &Intent, identity: &Identity) -> Step {
+        self.use_folder(intent.folder.clone(), identity);
+        self.need(&self.seen.answers.prepare, Effect::Prepare { stages: intent.folder.is_some() }).copied()
+    }
+
+    pub(super) fn use_folder(&mut self, path: Option<String>, identity: &Identity) {
+        let folder = path.map(|path| Staging {
+            cluster: self.app.spec.cluster_name().to_owned(),
+            user: identity.user.clone(),
+            path,
+        });
+        if self.run.staging != folder {
             self.discard_staging();
-            // A name is never used twice, so a replica that is behind can only delete what is litter.
-            let name = digest(format!(
-                "{}/{}",
-                self.app.uid().unwrap_or_default(),
-                self.app.resource_version().unwrap_or_default()
-            ));
-            self.run.staging = intent.staging_parent.as_ref().map(|parent| Staging {
-                cluster: cluster.to_owned(),
-                user: user.to_owned(),
-                path: format!("{parent}/{name}"),
-            });
+            self.run.staging = folder;
         }
-        let folder = self.run.staging.as_ref().map(|folder| folder.path.clone());
-        self.need(&self.seen.answers.prepare, Effect::Prepare { folder }).copied()
     }
 
     pub(super) fn discard_staging(&mut self) {

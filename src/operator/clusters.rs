@@ -1,9 +1,9 @@
-//! Every YarnCluster, joined with its ConfigMap.
+//! Every YarnCluster, joined with its ConfigMaps and Secrets.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use k8s_openapi::api::core::v1::ConfigMap;
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::ResourceExt;
 use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
@@ -11,7 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::cluster::{self, Cluster};
 use super::{Operator, lock};
 use crate::api::{YarnCluster, YarnClusterSpec};
-use crate::connect::Connection;
+use crate::connect::{Connection, Materials};
 use crate::hadoop::site::Files;
 
 #[derive(Default)]
@@ -23,12 +23,20 @@ pub struct Clusters {
 #[derive(Default)]
 struct Inventory {
     clusters: HashMap<String, Arc<Cluster>>,
-    config_maps: HashMap<String, Files>,
+    materials: Materials,
 }
 
 impl Clusters {
     pub fn get(&self, name: &str) -> Option<Arc<Cluster>> {
         lock(&self.inventory).clusters.get(name).cloned()
+    }
+
+    /// Whether some cluster names this Secret in the operator's namespace.
+    pub fn name_secret(&self, name: &str) -> bool {
+        lock(&self.inventory)
+            .clusters
+            .values()
+            .any(|cluster| cluster.snapshot().state.resource.spec.secrets().any(|own| own == name))
     }
 }
 
@@ -57,35 +65,39 @@ impl Operator {
         self.wake_all_on(name);
     }
 
-    pub(super) fn put_config_map(&self, name: &str, map: Option<ConfigMap>) {
-        let files = map.map(|map| {
-            let texts = map.data.into_iter().flatten().map(|(name, text)| (name, text.into_bytes()));
-            texts.chain(map.binary_data.into_iter().flatten().map(|(name, bytes)| (name, bytes.0))).collect::<Files>()
-        });
+    pub(super) fn put_material(
+        &self,
+        name: &str,
+        files: Option<Files>,
+        shelf: fn(&mut Materials) -> &mut HashMap<String, Files>,
+    ) {
         let mut inventory = lock(&self.clusters.inventory);
-        if inventory.config_maps.get(name) == files.as_ref() {
+        let shelf = shelf(&mut inventory.materials);
+        if shelf.get(name) == files.as_ref() {
             return;
         }
-        inventory.config_maps.remove(name);
-        inventory.config_maps.extend(files.map(|files| (name.to_owned(), files)));
+        shelf.remove(name);
+        shelf.extend(files.map(|files| (name.to_owned(), files)));
         for (cluster_name, cluster) in &inventory.clusters {
             let resource = cluster.snapshot().state.resource;
-            if resource.spec.config_map_name.as_deref() == Some(name) {
+            if resource.spec.config_maps().chain(resource.spec.secrets()).any(|own| own == name) {
                 cluster.update(resource.clone(), Some(self.connect(cluster_name, &resource.spec, &inventory)));
             }
         }
     }
 
     fn connect(&self, name: &str, spec: &YarnClusterSpec, inventory: &Inventory) -> Result<Connection, String> {
-        let files = match &spec.config_map_name {
-            Some(map) => inventory
-                .config_maps
-                .get(map)
-                .ok_or_else(|| format!("there is no ConfigMap {map} in namespace {}.", self.namespace()))?,
-            None => &Files::new(),
-        };
-        Connection::new(name, spec, files, self.outside.hadoop.clone()).map_err(|error| format!("{error}."))
+        Connection::new(name, spec, &inventory.materials, &self.outside.hadoop).map_err(|error| format!("{error}."))
     }
+}
+
+pub fn config_map_files(map: ConfigMap) -> Files {
+    let texts = map.data.into_iter().flatten().map(|(name, text)| (name, text.into_bytes()));
+    texts.chain(map.binary_data.into_iter().flatten().map(|(name, bytes)| (name, bytes.0))).collect()
+}
+
+pub fn secret_files(secret: Secret) -> Files {
+    secret.data.into_iter().flatten().map(|(name, bytes)| (name, bytes.0)).collect()
 }
 
 /// Keeps one task running for each cluster.

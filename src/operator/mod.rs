@@ -12,6 +12,7 @@ mod events;
 mod leader;
 mod metrics;
 mod monitor;
+mod namespaces;
 mod pass;
 mod queue;
 mod store;
@@ -33,7 +34,8 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
-use crate::client::{Network, Transport};
+use crate::client::{Network, install_tls_provider};
+use crate::connect::Dial;
 
 /// How long a status that another replica wrote is left standing.
 const DISAGREEMENT: std::time::Duration = std::time::Duration::from_secs(10);
@@ -57,7 +59,7 @@ pub struct Options {
 /// All that the operator touches outside itself.
 pub struct Surroundings {
     pub kubernetes: kube::Client,
-    pub hadoop: Arc<dyn Transport>,
+    pub hadoop: Box<Dial>,
     pub clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
 }
 
@@ -68,6 +70,7 @@ pub struct Operator {
     identity: String,
     store: store::Store,
     clusters: clusters::Clusters,
+    namespaces: namespaces::Namespaces,
     queue: queue::Queue,
     events: events::Events,
     metrics: metrics::Metrics,
@@ -78,7 +81,8 @@ pub struct Operator {
 /// Runs until SIGTERM or SIGINT, or until the Lease is lost.
 pub async fn run(options: Options) -> anyhow::Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let hadoop = Arc::new(Network::new().context("cannot set up HTTP")?);
+    install_tls_provider();
+    let hadoop: Box<Dial> = Box::new(|tls| Ok(Arc::new(Network::new(tls)?)));
     let mut config = kube::Config::infer().await.context("cannot find a Kubernetes cluster")?;
     // A retry can hold a call for minutes, and turns our own write into a conflict.
     config.default_retry = false;
@@ -119,6 +123,7 @@ impl Operator {
             outside,
             store: store::Store::default(),
             clusters: clusters::Clusters::default(),
+            namespaces: namespaces::Namespaces::default(),
             queue: queue::Queue::default(),
             events: events::Events::default(),
             metrics: metrics::Metrics::default(),

@@ -14,11 +14,14 @@ use tracing::{debug, error, warn};
 use super::Operator;
 use super::cluster::{Cluster, Snapshot};
 use super::effects::Effects;
+use super::namespaces::Labels;
 use super::queue::LaneId;
 use super::store::{Key, Origin, version};
 use super::tracker::News;
 use super::writer::{WriteError, Writer, with_deadline};
 use crate::api::{Reason, YarnApplication};
+use crate::connect::Connection;
+use crate::launch::Tenancy;
 use crate::lifecycle::{Answers, ClusterView, Effect, Observation, Sighting, decide};
 
 const RETRY: Duration = Duration::from_secs(1);
@@ -57,8 +60,12 @@ impl Operator {
     }
 
     pub(super) fn wake_all_on(&self, cluster: &str) {
+        self.wake_where(|app| app.current_cluster() == cluster);
+    }
+
+    pub(super) fn wake_where(&self, is_affected: impl Fn(&YarnApplication) -> bool) {
         let mut apps = self.store.all();
-        apps.retain(|app| app.current_cluster() == cluster);
+        apps.retain(|app| is_affected(app));
         // So that a backlog starts in the order in which it was applied.
         apps.sort_by_key(|app| app.metadata.creation_timestamp.as_ref().map(|time| time.0));
         for app in apps {
@@ -97,14 +104,21 @@ impl Pass<'_> {
         let cluster = self.operator.clusters.get(self.app.current_cluster());
         let _in_use = futures::future::OptionFuture::from(cluster.as_ref().map(|cluster| cluster.in_use.read())).await;
         let snapshot = cluster.as_ref().map(|cluster| cluster.snapshot());
-        let mut seen = Observation { cluster: self.view(snapshot.as_ref()), answers: Answers::default() };
+        let labels = self.operator.namespaces.labels(&self.key.namespace);
+        let mut seen =
+            Observation { cluster: self.view(snapshot.as_ref(), labels.as_deref()), answers: Answers::default() };
+        let reach = cluster.as_deref().zip(snapshot.as_ref());
+        let effects = Effects::new(self.operator, reach, labels.unwrap_or_default());
         match self.collect(cluster.as_deref(), &seen.cluster) {
-            Some(News::Report(report)) => seen.answers.sighting = Some(Ok(Sighting::Present(report))),
+            Some(News::Report(mut report)) => {
+                effects.hide_secrets(&self.app, &mut report).await;
+                seen.answers.sighting = Some(Ok(Sighting::Present(report)));
+            }
             Some(News::Missing) => seen.answers.doubt = true,
             None => {}
         }
 
-        let result = self.steps(cluster.as_deref().zip(snapshot.as_ref()), &mut seen).await;
+        let result = self.steps(cluster.as_deref(), effects, &mut seen).await;
         let had_news = seen.answers.doubt || seen.answers.sighting.is_some();
         let is_mirrored = result.is_ok() && matches!(seen.answers.sighting, Some(Ok(Sighting::Present(_))));
         if let (true, false, Some(cluster), Some(live)) =
@@ -127,19 +141,21 @@ impl Pass<'_> {
         }
     }
 
-    fn view(&self, snapshot: Option<&Snapshot>) -> ClusterView {
+    fn view(&self, snapshot: Option<&Snapshot>, labels: Option<&Labels>) -> ClusterView {
         let Some(snapshot) = snapshot else {
             return ClusterView::Unusable(
                 Reason::ClusterNotFound
                     .because(format!("There is no YarnCluster named {}.", self.app.current_cluster())),
             );
         };
-        snapshot.state.view(
-            snapshot
-                .connection
-                .as_ref()
-                .map(|connection| connection.profile.identity(&self.key.namespace, &self.key.name)),
-        )
+        let selects = snapshot.state.resource.spec.tenants.iter().any(|tenant| tenant.namespace_selector.is_some());
+        let none = Labels::new();
+        // The first tenant that matches wins, so none can be chosen before the namespace's labels are known.
+        let Some(labels) = labels.or((!selects).then_some(&none)) else { return ClusterView::Connecting };
+        let identity = |connection: &Arc<Connection>| {
+            Tenancy::of(&self.app, labels, &connection.profile).map(|tenancy| tenancy.identity)
+        };
+        snapshot.state.view(snapshot.connection.as_ref().map(identity))
     }
 
     /// News is left for later while the cluster is out of view, because no decision would use it.
@@ -151,10 +167,10 @@ impl Pass<'_> {
 
     async fn steps(
         &mut self,
-        cluster: Option<(&Cluster, &Snapshot)>,
+        cluster: Option<&Cluster>,
+        mut effects: Effects<'_>,
         seen: &mut Observation,
     ) -> Result<Option<Duration>, WriteError> {
-        let mut effects = Effects::new(self.operator, cluster);
         let first_cluster = self.app.current_cluster().to_owned();
         loop {
             let now = self.operator.now();
@@ -167,7 +183,7 @@ impl Pass<'_> {
                 if self.app.current_cluster() != first_cluster {
                     return Ok(Some(Duration::ZERO));
                 }
-                if let Some(((cluster, _), live)) = cluster.zip(self.app.run().and_then(|run| run.live())) {
+                if let Some((cluster, live)) = cluster.zip(self.app.run().and_then(|run| run.live())) {
                     cluster.tracker.track(self.key, live);
                 }
             }

@@ -32,6 +32,7 @@ pub struct Surveyor<'a> {
     session: Session<'a>,
     since: Timestamp,
     settings: Option<Settings>,
+    own_user: Option<String>,
     stall_watch: StallWatch,
     latest: Option<(Arc<Survey>, Option<String>)>,
     has_sought_witness: bool,
@@ -46,6 +47,7 @@ impl<'a> Surveyor<'a> {
             session,
             since: session.operator.now(),
             settings: None,
+            own_user: None,
             stall_watch: StallWatch::default(),
             latest: None,
             has_sought_witness: false,
@@ -92,7 +94,8 @@ impl<'a> Surveyor<'a> {
     async fn read_pages(&mut self) -> Result<(), Fault> {
         let Session { operator, connection, active, .. } = self.session;
         if self.settings.is_none() {
-            self.settings = connection.settings(active).await.ok();
+            let (settings, own_user) = tokio::join!(connection.settings(active), active.who_is(None));
+            (self.settings, self.own_user) = (settings.ok(), own_user.ok().flatten());
         }
         let settings = self.settings.clone().unwrap_or_else(|| connection.settings_from(None, active));
         let (root, labels, nodes) = tokio::try_join!(active.scheduler(), active.labels(), active.running_nodes())?;
@@ -104,6 +107,8 @@ impl<'a> Surveyor<'a> {
             .zip(nodes.as_ref())
             .and_then(|(root, nodes)| self.stall_watch.observe(root, nodes, operator.now(), patience));
         let mut survey = Survey::new(settings, root.as_ref(), labels, nodes.as_deref());
+        // Only where a principal may map to another name. Otherwise it could be an anonymous user.
+        survey.own_user = self.own_user.clone().filter(|_| connection.profile.spec.auth.kerberos.is_some());
         if let Some((earlier, _)) = self.earlier.as_ref().filter(|(_, until)| Instant::now() < *until) {
             survey.live_nodes.clone_from(&earlier.live_nodes);
         }

@@ -17,7 +17,7 @@ const INTERVAL: Duration = Duration::from_secs(600);
 pub async fn run(session: Session<'_>) -> Infallible {
     loop {
         let profile = &session.connection.profile;
-        for user in profile.spec.tenants.iter().map(|tenant| &tenant.user).collect::<BTreeSet<_>>() {
+        for user in profile.spec.tenants.iter().flat_map(|tenant| tenant.users()).collect::<BTreeSet<_>>() {
             for folder in [profile.archives_folder(user), profile.runs_folder(user)] {
                 if let Err(fault) = sweep(session, user, &folder).await {
                     warn!(cluster = session.cluster.name, "cannot sweep {folder}: {fault}");
@@ -38,7 +38,7 @@ async fn sweep(session: Session<'_>, user: &str, folder: &str) -> Result<(), Fau
             .iter()
             .filter_map(|app| app.run())
             .filter(|run| run.live().is_none_or(|live| live.installation == installation));
-        let needed = needed(connection.profile.archive_name(), runs, live);
+        let needed = needed(connection.profile.archive_hashes(), runs, live);
         entries.retain(|entry| is_litter(entry, &needed, operator.now()));
         !entries.is_empty()
     };

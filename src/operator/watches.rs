@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use k8s_openapi::api::core::v1::ConfigMap;
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Secret};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::core::DeserializeGuard;
 use kube::runtime::watcher::{self, Event, watcher};
@@ -17,6 +17,7 @@ use tokio::task::JoinSet;
 use tokio::time::Instant;
 use tracing::warn;
 
+use super::clusters::{config_map_files, secret_files};
 use super::queue::LaneId;
 use super::store::{Key, Origin, version};
 use super::{DISAGREEMENT, Operator, Options};
@@ -30,8 +31,17 @@ enum Update<K> {
     Remove(Key),
 }
 
+impl<K: Resource> Update<K> {
+    fn into_parts(self) -> (Arc<str>, Option<K>) {
+        match self {
+            Self::Put(object, _) => (Key::of(&*object).name, Some(*object)),
+            Self::Remove(key) => (key.name, None),
+        }
+    }
+}
+
 pub fn count(options: &Options) -> usize {
-    options.watch_namespaces.len().max(1) + 2
+    options.watch_namespaces.len().max(1) + 4
 }
 
 /// The watches end when the set is dropped.
@@ -40,18 +50,43 @@ pub fn start(operator: &Arc<Operator>) -> JoinSet<()> {
     let mut tasks = JoinSet::new();
     let namespaces = &operator.options.watch_namespaces;
     let scoped = namespaces.iter().map(|namespace| Api::namespaced(client(), namespace));
+    let all = watcher::Config::default;
     for api in scoped.chain(namespaces.is_empty().then(|| Api::all(client()))) {
-        tasks.spawn(follow(operator.clone(), api, on_application));
+        tasks.spawn(follow(operator.clone(), api, all(), on_application));
     }
-    tasks.spawn(follow(operator.clone(), Api::all(client()), |operator, update: Update<YarnCluster>| match update {
-        Update::Put(cluster, _) => operator.put_cluster(*cluster),
-        Update::Remove(key) => operator.remove_cluster(&key.name),
+    tasks.spawn(follow(
+        operator.clone(),
+        Api::all(client()),
+        all(),
+        |operator, update: Update<YarnCluster>| match update {
+            Update::Put(cluster, _) => operator.put_cluster(*cluster),
+            Update::Remove(key) => operator.remove_cluster(&key.name),
+        },
+    ));
+    tasks.spawn(follow(operator.clone(), Api::all(client()), all(), |operator, update: Update<Namespace>| {
+        let (name, namespace) = update.into_parts();
+        operator.put_namespace(&name, namespace.map(|namespace| namespace.metadata.labels.unwrap_or_default()));
     }));
-    let config_maps = Api::namespaced(client(), operator.namespace());
-    tasks.spawn(follow(operator.clone(), config_maps, |operator, update: Update<ConfigMap>| match update {
-        Update::Put(map, _) => operator.put_config_map(&Key::of(&*map).name, Some(*map)),
-        Update::Remove(key) => operator.put_config_map(&key.name, None),
-    }));
+    tasks.spawn(follow(
+        operator.clone(),
+        Api::namespaced(client(), operator.namespace()),
+        all(),
+        |operator, update: Update<ConfigMap>| {
+            let (name, map) = update.into_parts();
+            operator.put_material(&name, map.map(config_map_files), |materials| &mut materials.config_maps);
+        },
+    ));
+    // Helm keeps each release there, and those are large.
+    let not_helms = all().fields("type!=helm.sh/release.v1");
+    tasks.spawn(follow(
+        operator.clone(),
+        Api::namespaced(client(), operator.namespace()),
+        not_helms,
+        |operator, update: Update<Secret>| {
+            let (name, secret) = update.into_parts();
+            operator.put_material(&name, secret.map(secret_files), |materials| &mut materials.secrets);
+        },
+    ));
     tasks
 }
 
@@ -77,11 +112,15 @@ fn is_only_reworded(old: &YarnApplication, new: &YarnApplication) -> bool {
 }
 
 /// Each listed object is applied as it arrives, so a relist needs no second copy of the cache.
-async fn follow<K>(operator: Arc<Operator>, api: Api<DeserializeGuard<K>>, apply: fn(&Operator, Update<K>))
-where
+async fn follow<K>(
+    operator: Arc<Operator>,
+    api: Api<DeserializeGuard<K>>,
+    config: watcher::Config,
+    apply: fn(&Operator, Update<K>),
+) where
     K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
 {
-    let mut events = pin!(watcher(api, watcher::Config::default()));
+    let mut events = pin!(watcher(api, config));
     let (mut known, mut unlisted) = (HashSet::new(), HashSet::new());
     let (mut delay, mut has_synced) = (FIRST_RETRY, false);
     while let Some(event) = events.next().await {

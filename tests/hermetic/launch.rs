@@ -6,26 +6,35 @@ use yarn_operator::api::Note;
 use yarn_operator::hadoop::path::FileStatus;
 use yarn_operator::hadoop::properties::{self, Properties};
 use yarn_operator::hadoop::submission::SubmissionContext;
-use yarn_operator::launch::{Found, Profile, Upload, plan};
+use yarn_operator::launch::{Found, Profile, Upload};
 
 use crate::container::{Started, start};
 use crate::quoting::{awkward_text, seeded};
-use crate::support::{app, assert_note, assert_says, profile, survey};
+use crate::support::{assert_note, assert_says, plan, profile, profile_with, survey};
 
 const ID: &str = "application_1_0001";
 
-struct Built {
-    context: SubmissionContext,
-    staged: Vec<Upload>,
+pub struct Built {
+    pub context: SubmissionContext,
+    pub staged: Vec<Upload>,
+    pub token_sources: Vec<String>,
+}
+
+pub fn build_with(profile: &Profile, fields: Value, entries: &[(&str, &[u8])]) -> Result<Built, Note> {
+    let plan = plan(fields, profile, &survey(), entries)?;
+    let status = FileStatus { length: 7, modification_time: 9, ..FileStatus::default() };
+    let found: Found = plan.lookups().map(|file| (file.uri.clone(), status.clone())).collect();
+    let staged: Vec<_> = plan.staged().iter().cloned().chain(plan.staged_last(&found)).collect();
+    assert_eq!(plan.intent.folder.is_none(), staged.is_empty());
+    Ok(Built {
+        context: plan.build(ID, "hash", &found, [].into()),
+        staged,
+        token_sources: plan.token_sources.into_iter().collect(),
+    })
 }
 
 fn build_on(profile: &Profile, fields: Value) -> Result<Built, Note> {
-    let plan = plan(&app(fields), profile, &survey())?;
-    let status = FileStatus { length: 7, modification_time: 9, ..FileStatus::default() };
-    let found: Found = plan.lookups().map(|path| (path.to_owned(), status.clone())).collect();
-    let folder = plan.intent.staging_parent.as_ref().map(|parent| format!("{parent}/f"));
-    let staged = folder.as_ref().map(|folder| plan.staged(&found, folder)).unwrap_or_default();
-    Ok(Built { context: plan.build(ID, "hash", &found, folder.as_deref()), staged })
+    build_with(profile, fields, &[])
 }
 
 fn build(spark: Value) -> Result<Built, Note> {
@@ -33,21 +42,22 @@ fn build(spark: Value) -> Result<Built, Note> {
 }
 
 impl Built {
-    fn start(&self) -> Started {
+    pub fn start(&self) -> Started {
         let spec = &self.context.am_container_spec;
         let link = |upload: &Upload| {
-            spec.local_resources.0.iter().find(|(_, file)| file.resource.ends_with(&upload.path)).unwrap().0.clone()
+            Some(spec.local_resources.0.iter().find(|(_, file)| file.resource == upload.location.uri)?.0.clone())
         };
-        let files: Vec<_> = self.staged.iter().map(|upload| (link(upload), upload.bytes.to_vec())).collect();
+        let files: Vec<_> =
+            self.staged.iter().filter_map(|upload| Some((link(upload)?, upload.bytes.to_vec()))).collect();
         start(&spec.commands.as_ref().unwrap().command, &spec.environment.0, &files)
     }
 
-    fn links(&self) -> Vec<&str> {
+    pub fn links(&self) -> Vec<&str> {
         self.context.am_container_spec.local_resources.0.keys().map(String::as_str).collect()
     }
 }
 
-fn conf(started: &Started) -> Properties {
+pub fn conf(started: &Started) -> Properties {
     properties::parse(&started.file("__spark_conf__.properties")).unwrap()
 }
 
@@ -61,9 +71,9 @@ fn an_ordinary_job_has_one_attempt_stages_nothing_and_lets_the_operator_see_it()
     let built = build(json!({})).unwrap();
     let mut body = serde_json::to_value(&built.context).unwrap();
     let container = body.as_object_mut().unwrap().remove("am-container-spec").unwrap();
-    let archive = profile(json!({}), "").archive_name().unwrap().to_owned();
+    let archive = format!("{}.zip", profile(json!({}), "").archive_hashes().next().unwrap());
 
-    assert_eq!(built.staged, []);
+    assert!(built.staged.is_empty());
     let tags = [
         "yarn-operator:default",
         "yarn-operator:default:analytics/nightly",
@@ -230,7 +240,7 @@ fn what_looks_secret_is_staged_and_is_nowhere_in_the_submission() {
         assert!(built.staged.iter().any(|file| String::from_utf8_lossy(&file.bytes).contains("canary")), "{spark}");
         built.start();
     }
-    assert_eq!(build(json!({"sparkConf": {"spark.security.credentials.hive.enabled": false}})).unwrap().staged, []);
+    assert!(build(json!({"sparkConf": {"spark.security.credentials.hive.enabled": false}})).unwrap().staged.is_empty());
 }
 
 #[test]
@@ -268,6 +278,13 @@ fn what_cannot_work_is_refused_by_name() {
         (setting("spark.jars", json!("file:///etc/passwd")), "Only hdfs: and local:"),
         (json!({"driver": {"env": [{"name": "HADOOP_USER_NAME", "value": "hdfs"}]}}), "HADOOP_USER_NAME"),
         (json!({"arguments": ["a\0b"]}), "NUL"),
+        (setting("spark.driver.extraJavaOptions", json!("-DHADOOP_USER_NAME=hdfs")), "set spec.proxyUser"),
+        (setting("spark.yarn.tags", json!("userid=hdfs")), "as another user"),
+        (setting("spark.kerberos.keytab", json!("/etc/operator.keytab")), "spec.kerberos"),
+        (
+            setting("spark.jars", json!("https://me:pw@example.com/a.jar?key=1")),
+            "https://example.com/a.jar is not in HDFS",
+        ),
         (file("hdfs://elsewhere/x"), "hdfs://prod"),
         (file("hdfs:///a/%2e%2e/b"), "not a full path"),
         (file("hdfs:///a/*.txt"), "Name each file"),
@@ -303,4 +320,50 @@ proptest! {
             prop_assert_eq!(&conf(&started)[&format!("spark.{text}")], &format!("<{text}>"));
         }
     }
+}
+
+#[test]
+fn a_vendors_defaults_and_a_runtimes_own_folder_and_variables_work() {
+    let defaults = "spark.master yarn\nspark.from cluster\nspark.yarn.jars /usr/lib/spark/jars/*\n\
+                    spark.yarn.dist.files /etc/spark/conf/hive-site.xml,file:/etc/hudi/conf/hudi-defaults.conf\n\
+                    spark.driver.extraClassPath /opt/parcels/x.jar\nspark.yarn.config.gatewayPath /opt/parcels\n\
+                    spark.yarn.config.replacementPath {{ON_NODE}}/..\nspark.yarn.rolledLog.includePattern std*";
+    let env = json!([{"name": "SPARK_DIST_CLASSPATH", "value": "/hadoop/*"}, {"name": "PYSPARK_PYTHON", "value": "$PWD/python"}]);
+    let runtimes = json!({"sparkRuntimes": [{"version": "3.5.1-amzn-0", "configMapName": "runtime", "env": env}]});
+    let profile =
+        profile_with(runtimes, &[("spark-defaults.conf", defaults), ("hive-site.xml", "<configuration/>")], &[]);
+    let built = build_on(&profile, json!({})).unwrap();
+    let started = built.start();
+
+    assert_eq!(built.links(), ["__app__.jar", "__spark_conf__", "hive-site.xml"]);
+    assert!(built.staged.is_empty() && built.context.log_aggregation_context.is_some());
+    assert_eq!(
+        started.relative(&started.env["CLASSPATH"]),
+        "from the node/../x.jar:.:./__spark_conf__:./__spark_libs__/*:/usr/lib/spark/jars/*:/hadoop/*:./__spark_conf__/__hadoop_conf__"
+    );
+    assert_eq!(
+        [&started.env["SPARK_DIST_CLASSPATH"], &started.relative(&started.env["PYSPARK_PYTHON"])],
+        ["/hadoop/*", "./python"]
+    );
+    assert_eq!(
+        ["spark.from", "spark.executorEnv.PYSPARK_PYTHON"].map(|key| conf(&started)[key].clone()),
+        ["runtime", "{{PWD}}/python"]
+    );
+    assert_eq!(profile.archive_hashes().count(), 2);
+}
+
+#[test]
+fn a_command_in_a_variable_runs_only_if_it_is_the_administrators() {
+    let profile = profile(json!({}), "spark.yarn.appMasterEnv.THEIRS $(echo ran)");
+    let fields = json!({"spark": {"sparkConf": {"spark.yarn.appMasterEnv.MINE": "$(echo ran)"}}});
+    let started = build_with(&profile, fields, &[]).unwrap().start();
+    assert_eq!([&started.env["THEIRS"], &started.env["MINE"]], ["ran", "$(echo ran)"]);
+}
+
+#[test]
+fn a_jobs_file_replaces_a_default_one_of_the_same_name() {
+    let profile = profile(json!({}), "spark.yarn.dist.files hdfs:///theirs/hive-site.xml");
+    let fields = json!({"spark": {"deps": {"files": ["hdfs:///mine/hive-site.xml"]}}});
+    let context = serde_json::to_string(&build_with(&profile, fields, &[]).unwrap().context).unwrap();
+    assert!(context.contains("/mine/hive-site.xml") && !context.contains("/theirs/"), "{context}");
 }

@@ -98,7 +98,7 @@ impl Bench {
             Effect::AddFinalizer => self.app.metadata.finalizers = Some(vec![FINALIZER.to_owned()]),
             Effect::RemoveFinalizer => self.app.metadata.finalizers = None,
             Effect::Search { .. } => answers.search = Some(Ok(self.tagged.clone())),
-            Effect::Plan => answers.plan = Some(Ok(Intent::default())),
+            Effect::Plan { .. } => answers.plan = Some(Ok(Intent::default())),
             Effect::Prepare { .. } => answers.prepare = Some(Ok(())),
             Effect::TakeId => {
                 self.ids += 1;
@@ -533,4 +533,12 @@ fn the_pending_deadline_gives_a_driver_time_to_reconnect_after_a_failover() {
     bench.settle();
     bench.epoch += 1;
     assert_eq!([bench.wait(59), bench.wait_for_timer().1], [vec![], vec![Effect::Kill]]);
+}
+
+#[test]
+fn a_status_copied_from_another_namespace_neither_reads_nor_kills_that_run() {
+    let mut bench = Bench::running(json!({"restartPolicy": "Always"}));
+    bench.app.metadata.namespace = Some("elsewhere".into());
+    bench.app.metadata.deletion_timestamp = Some(Time(bench.now));
+    assert_eq!((bench.settle(), bench.status().phase, &bench.app.metadata.finalizers), (vec![], Phase::Lost, &None));
 }

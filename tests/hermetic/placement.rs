@@ -3,16 +3,16 @@
 use serde_json::{Value, json};
 use yarn_operator::api::Note;
 use yarn_operator::hadoop::survey::{Scheduler, Survey};
-use yarn_operator::launch::{Found, plan};
+use yarn_operator::launch::Found;
 
-use crate::support::{app, assert_note, profile, survey, with};
+use crate::support::{assert_note, plan, profile, survey, with};
 
 /// The queue, the ApplicationMaster's label, the executors' label and the priority.
 fn place_with(tenant: Value, defaults: &str, survey: &Survey, fields: Value) -> Result<Value, Note> {
     let profile =
         profile(json!({"tenants": [with(json!({"namespaces": ["analytics"], "user": "etl"}), tenant)]}), defaults);
-    let plan = plan(&app(fields), &profile, survey)?;
-    let (placement, context) = (&plan.intent.placement, plan.build("id", "", &Found::new(), None));
+    let plan = plan(fields, &profile, survey, &[])?;
+    let (placement, context) = (&plan.intent.placement, plan.build("id", "", &Found::new(), [].into()));
     let command = &context.am_container_spec.commands.as_ref().unwrap().command;
     let tells_spark =
         command.contains(&format!("spark.yarn.executor.nodeLabelExpression={}\n", placement.executor_label));
@@ -80,6 +80,13 @@ fn a_tenants_allow_lists_hold_for_fields_and_settings_alike() {
     {
         assert_note(&place(fields).unwrap_err(), "NodeLabelRefused", "may not use it. Valid labels: gpu.");
     }
+}
+
+#[test]
+fn a_free_choice_of_queue_is_no_way_to_a_forbidden_label() {
+    let place = |tenant| place_with(tenant, "", &survey(), json!({"queue": "ml"}));
+    assert_note(&place(json!({"nodeLabels": []})).unwrap_err(), "NodeLabelRefused", "may not use it");
+    assert_eq!(place(json!({"nodeLabels": [], "queues": ["ml"]})).unwrap()[2], "gpu");
 }
 
 #[test]

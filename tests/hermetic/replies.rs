@@ -18,7 +18,7 @@ use crate::quoting::seeded;
 use crate::support::{HADOOP, assert_says, fixture, read, recorded, start_of_time, survey};
 
 fn reply(status: u16, body: &str) -> Reply {
-    Reply { status, location: None, body: body.into() }
+    Reply { status, body: body.into(), ..Reply::default() }
 }
 
 #[test]

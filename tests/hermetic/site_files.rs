@@ -128,3 +128,71 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn no_file_can_exhaust_the_stack_or_memory() {
+    let nested = format!("<configuration>{}{}</configuration>", "<a>".repeat(100_000), "</a>".repeat(100_000));
+    let entities: String =
+        (1..10).map(|level| format!("<!ENTITY e{level} \"{}\">", format!("&e{};", level - 1).repeat(10))).collect();
+    let expanding = format!("<!DOCTYPE c [<!ENTITY e0 \"x\">{entities}]><configuration>&e9;</configuration>");
+    assert_eq!(read(&nested).unwrap(), Site::default());
+    for text in [" ".repeat(2 << 20), expanding] {
+        assert_says(&read(&text).unwrap_err().0, "yarn-site.xml is ");
+    }
+}
+
+#[test]
+fn other_nameservices_and_key_servers_are_found() {
+    let pairs = [
+        ("fs.defaultFS", "hdfs://a"),
+        ("dfs.nameservices", "a,b,c"),
+        ("dfs.ha.namenodes.a", "1"),
+        ("dfs.ha.namenodes.b", "1"),
+        ("dfs.namenode.rpc-address.b.1", "b1:8020"),
+        ("dfs.namenode.rpc-address.c", "c1:8020"),
+        ("hadoop.security.key.provider.path", "kms://https@k1;k2:16000/kms"),
+    ];
+    let site = read(&site_xml(&pairs)).unwrap();
+    let web = |authority: &String| addresses::name_nodes_of(&site, authority).unwrap()[0].to_string();
+    assert_eq!(addresses::other_hdfs(&site).iter().map(web).collect::<Vec<_>>(), ["http://b1:9870", "http://c1:9870"]);
+    assert_eq!(
+        addresses::key_servers(&site).unwrap().1.iter().map(Address::to_string).collect::<Vec<_>>(),
+        ["https://k1:16000/kms", "https://k2:16000/kms"]
+    );
+}
+
+#[test]
+fn a_gateways_path_may_stop_anywhere_in_the_apis_own() {
+    let api = |path: &str, root: &[&str]| {
+        Address::parse(&format!("https://knox{path}")).unwrap().api(root).url([]).path().to_owned()
+    };
+    for path in ["", "/", "/ws", "/ws/v1/cluster/"] {
+        assert_eq!(api(path, &["ws", "v1", "cluster"]), "/ws/v1/cluster");
+    }
+    for path in ["/g/t/resourcemanager", "/g/t/resourcemanager/v1/cluster"] {
+        assert_eq!(api(path, &["ws", "v1", "cluster"]), "/g/t/resourcemanager/v1/cluster");
+    }
+    for path in ["/g/t", "/g/t/webhdfs/", "/g/t/webhdfs/v1"] {
+        assert_eq!(api(path, &["webhdfs", "v1"]), "/g/t/webhdfs/v1");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn a_damaged_file_is_read_or_refused_and_never_a_panic(edits in prop::collection::vec((any::<prop::sample::Index>(), 0..9usize, awkward_text()), 1..4)) {
+        let mut bytes = include_bytes!("../fixtures/site-files/variables/yarn-site.xml").to_vec();
+        for (at, length, text) in edits {
+            let at = at.index(bytes.len());
+            bytes.splice(at..bytes.len().min(at + length), text.bytes());
+        }
+        match Site::read(&[("yarn-site.xml".to_owned(), bytes.clone())].into()).and_then(|site| addresses::resource_managers(&site)) {
+            Ok(found) => prop_assert_eq!(found.len(), 1),
+            Err(error) => prop_assert!(!error.0.is_empty()),
+        }
+        if let Ok(read) = properties::parse(&String::from_utf8_lossy(&bytes)) {
+            prop_assert_eq!(properties::parse(&properties::write(&read)).unwrap(), read);
+        }
+    }
+}

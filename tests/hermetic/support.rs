@@ -6,14 +6,14 @@ use std::sync::{Arc, LazyLock};
 use k8s_openapi::jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use yarn_operator::api::{Note, YarnApplication, YarnClusterSpec};
+use yarn_operator::api::{Note, ValueSource, YarnApplication, YarnClusterSpec};
 use yarn_operator::hadoop::reply::Reply;
 use yarn_operator::hadoop::report::Report;
 use yarn_operator::hadoop::scheduler::{LabelsPage, NodesPage, SchedulerPage};
 use yarn_operator::hadoop::settings::{ConfPage, Settings};
 use yarn_operator::hadoop::site::Files;
 use yarn_operator::hadoop::survey::Survey;
-use yarn_operator::launch::{Identity, Profile};
+use yarn_operator::launch::{self, ClusterFiles, Identity, Plan, Profile, Request, Supplied, Tenancy};
 use yarn_operator::lifecycle::Facts;
 
 pub const HADOOP: &str = "3.4.2";
@@ -32,6 +32,7 @@ pub fn recorded(name: &str) -> Reply {
     Reply {
         status: reply["status"].as_u64().expect(name) as u16,
         location: None,
+        cookie: None,
         body: reply["body"].as_str().unwrap().into(),
     }
 }
@@ -90,14 +91,39 @@ pub fn files(texts: &[(&str, &str)]) -> Files {
 }
 
 pub fn profile(fields: Value, spark_defaults: &str) -> Profile {
-    let spec: YarnClusterSpec = serde_json::from_value(cluster_spec(fields)).unwrap();
+    profile_with(fields, &[("spark-defaults.conf", spark_defaults)], &[])
+}
+
+/// `public` is in the ConfigMap, over a minimal set of site files, and `private` in the Secret.
+pub fn profile_with(fields: Value, public: &[(&str, &str)], private: &[(&str, &str)]) -> Profile {
+    let spec: YarnClusterSpec =
+        serde_json::from_value(with(cluster_spec(fields), json!({"configMapName": "conf"}))).unwrap();
     let (core, yarn) = (site_xml(&[("fs.defaultFS", "hdfs://prod")]), site_xml(&[]));
-    Profile::new(
-        "default",
-        spec,
-        &files(&[("core-site.xml", &core), ("yarn-site.xml", &yarn), ("spark-defaults.conf", spark_defaults)]),
-    )
-    .unwrap()
+    let shared = files(&[&[("core-site.xml", &*core), ("yarn-site.xml", &yarn)], public].concat());
+    let of_runtime = files(&[("spark-defaults.conf", "spark.from runtime"), ("log4j2.properties", "")]);
+    let config_maps = [("conf".to_owned(), shared), ("runtime".to_owned(), of_runtime)].into();
+    Profile::new("default", spec, &ClusterFiles { config_maps, private: files(private) }, "yarn-operator").unwrap()
+}
+
+/// Plans a job whose namespace has the label `team=data`, and whose Secrets and ConfigMaps have these keys.
+pub fn plan<'a>(
+    fields: Value,
+    profile: &'a Profile,
+    survey: &Survey,
+    entries: &[(&str, &[u8])],
+) -> Result<Plan<'a>, Note> {
+    let app = app(fields);
+    let tenancy = Tenancy::of(&app, &[("team".to_owned(), "data".to_owned())].into(), profile)?;
+    let value = |source: ValueSource| {
+        Some((entries.iter().find(|(key, _)| *key == source.entry().unwrap().key)?.1.to_vec(), source))
+    };
+    let values = launch::references(&app.spec, &tenancy)
+        .into_iter()
+        .filter_map(value)
+        .map(|(bytes, source)| (source, bytes))
+        .collect();
+    let supplied = Supplied { values, salt: String::new() };
+    launch::plan(&Request { app: &app, tenancy: &tenancy, supplied: &supplied, survey, folder: "/runs/f" }, profile)
 }
 
 pub fn facts(epoch: i64, survey: Arc<Survey>) -> Facts {

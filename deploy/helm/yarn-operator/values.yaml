@@ -12,6 +12,12 @@ replicaCount: 2
 # Handle YarnApplications only in these namespaces, with rights in no other. By default, in all.
 watchNamespaces: []
 
+# The text of krb5.conf, for Kerberized clusters: --set-file krb5Conf=/etc/krb5.conf
+krb5Conf: ""
+
+# For Hadoop hosts that the pod's DNS does not know.
+hostAliases: []
+
 # A tracing filter, such as info or yarn_operator=debug.
 logLevel: info
 

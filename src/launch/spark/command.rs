@@ -4,13 +4,14 @@ use super::distribution::Distribution;
 use super::{CACHE_FILE, Job, PRIVATE_FILE, PROPERTIES_FILE, sizes};
 use crate::api::Note;
 use crate::hadoop::quoting::{literal, shell_word, value_template, word, word_template};
-use crate::launch::files::{INLINE_LIMIT, looks_secret};
+use crate::launch::files::INLINE_LIMIT;
 use crate::launch::invalid;
+use crate::launch::secrets::looks_secret;
 
-/// A JVM decodes its arguments and environment by the locale, and many NodeManagers have none.
-const ENSURE_UTF_8: &str = r#"{ [ "$(locale charmap 2>/dev/null)" = UTF-8 ] || export LC_ALL="$({ locale -a 2>/dev/null; echo C.UTF-8; } | grep -iEm1 '^(C|en_US)\.utf-?8$')"; }"#;
+/// A JVM decodes its arguments and environment by the locale, and many NodeManagers have none. This
+/// gives a value for `LC_ALL`: the one that it has if that is UTF-8, and otherwise one that the node has.
+pub const UTF_8_LOCALE: &str = r#"$(if [ "$(locale charmap 2>/dev/null)" = UTF-8 ]; then printenv LC_ALL; else (locale -a 2>/dev/null; echo C.UTF-8) | grep -iEm1 '^(C|en_US)[.]utf-?8'; fi; true)"#;
 
-#[derive(Debug)]
 pub struct Command {
     needs_utf_8: bool,
     library_path: Option<String>,
@@ -33,6 +34,14 @@ impl Command {
                     "{key} may not set -Xmx. Set spark.driver.memory, which also sizes the container."
                 )));
             }
+            if let Some(option) = words
+                .iter()
+                .find(|option| option.starts_with("-DHADOOP_USER_NAME") || option.starts_with("-DHADOOP_PROXY_USER"))
+            {
+                return Err(invalid(format!(
+                    "{key} may not set {option}. To run as another of the tenant's users, set spec.proxyUser."
+                )));
+            }
             if word(text).len() > INLINE_LIMIT {
                 return Err(invalid(format!("{key} is over {INLINE_LIMIT} bytes.")));
             }
@@ -49,12 +58,12 @@ impl Command {
         let arguments: Vec<_> =
             job.spec.arguments.iter().flat_map(|argument| ["--arg".to_owned(), argument.clone()]).collect();
         let size: usize = arguments.iter().map(|argument| word(argument).len()).sum();
-        let env_values = job.spec.driver.env.iter().map(|variable| variable.value.as_str());
+        let env_values = job.driver_env.iter().map(|variable| variable.value);
         let mut texts =
             arguments.iter().chain(job.conf.all().values()).map(String::as_str).chain(env_values).chain(target.clone());
         Ok(Self {
             needs_utf_8: texts.any(|text| !text.is_ascii()),
-            library_path: job.conf.get("spark.driver.extraLibraryPath").map(str::to_owned),
+            library_path: job.conf.get("spark.driver.extraLibraryPath").map(|path| job.conf.on_nodes(path)),
             own_options: job
                 .version
                 .module_options()
@@ -102,7 +111,7 @@ impl Command {
             format!("export LD_LIBRARY_PATH='{quoted}'{}", literal(r#""${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}""#))
         });
         let private = has_private_file.then(|| format!(". ./{PRIVATE_FILE}"));
-        let locale = self.needs_utf_8.then(|| literal(ENSURE_UTF_8));
+        let locale = self.needs_utf_8.then(|| literal(&format!("export LC_ALL=\"{UTF_8_LOCALE}\"")));
         [private, locale, library_path, Some(java.join(" "))].into_iter().flatten().collect()
     }
 }

@@ -2,66 +2,72 @@
 
 use std::collections::HashSet;
 
+use kube::ResourceExt;
 use serde_json::Value;
 
-use super::{AM_LABEL, ATTEMPTS, EXECUTOR_LABEL, PRIORITY, QUEUE, TAGS};
+use super::{AM_LABEL, ATTEMPTS, EXECUTOR_LABEL, PRIORITY, QUEUE, TAGS, privacy};
 use crate::api::{Container, FileUri, Note, SparkConf, SparkRuntime, YarnApplicationSpec};
 use crate::hadoop::properties::Properties;
-use crate::launch::files::looks_secret;
+use crate::launch::conf_folder::ConfFolder;
 use crate::launch::placement::Choice;
-use crate::launch::{Profile, invalid};
+use crate::launch::{Request, invalid};
 
 pub const ARCHIVE: &str = "spark.yarn.archive";
 pub const JARS: &str = "spark.yarn.jars";
 
 /// Old names that Spark still honours, with their new ones.
-const RENAMED: [(&str, &str); 3] = [
+const RENAMED: [(&str, &str); 5] = [
+    ("spark.yarn.access.hadoopFileSystems", "spark.kerberos.access.hadoopFileSystems"),
+    ("spark.yarn.access.namenodes", "spark.kerberos.access.hadoopFileSystems"),
     ("spark.yarn.driver.memoryOverhead", "spark.driver.memoryOverhead"),
     ("spark.yarn.executor.memoryOverhead", "spark.executor.memoryOverhead"),
     ("spark.yarn.jar", JARS),
 ];
 
 /// Settings, by prefix, that only Spark's own client acts on. Passed along, they would do nothing.
-const UNSUPPORTED: [(&str, &str); 10] = [
+const UNSUPPORTED: [(&str, &str); 8] = [
     ("spark.jars.packages", "put the jars in HDFS and list them in deps.jars"),
-    ("spark.kerberos.keytab", "the operator has no Kerberos support"),
-    ("spark.kerberos.principal", "the operator has no Kerberos support"),
-    ("spark.yarn.keytab", "the operator has no Kerberos support"),
-    ("spark.yarn.principal", "the operator has no Kerberos support"),
+    ("spark.kerberos.keytab", "name a Secret with the keytab in spec.kerberos"),
+    ("spark.kerberos.principal", "name a Secret with the keytab in spec.kerberos"),
+    ("spark.yarn.keytab", "name a Secret with the keytab in spec.kerberos"),
+    ("spark.yarn.principal", "name a Secret with the keytab in spec.kerberos"),
     ("spark.driver.resource.", "YARN's REST API gives a driver only memory and cores"),
     ("spark.yarn.driver.resource.", "YARN's REST API gives a driver only memory and cores"),
     ("spark.yarn.am.tokenConfRegex", "YARN's REST API cannot pass it on"),
-    ("spark.yarn.rolledLog.", "the operator does not set up rolled logs"),
-    ("spark.yarn.config.gatewayPath", "write the paths as they are on the nodes"),
 ];
 
 /// What the operator decides, with the value that a job may repeat.
 const FIXED: [(&str, &str); 3] =
     [("spark.master", "yarn"), ("spark.submit.deployMode", "cluster"), ("spark.yarn.preserve.staging.files", "true")];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Conf {
     values: Properties,
     by_job: HashSet<String>,
+    /// The settings that came from a Secret.
+    pub secret_keys: HashSet<String>,
 }
 
 impl Conf {
-    pub fn merge(
-        spec: &YarnApplicationSpec,
-        name: &str,
-        runtime: &SparkRuntime,
-        profile: &Profile,
-    ) -> Result<Self, Note> {
+    pub fn merge(request: &Request, runtime: &SparkRuntime, folder: &ConfFolder) -> Result<Self, Note> {
+        let (spec, mut conf) = (&request.app.spec, Self::default());
         let mut of_runtime = strings(&runtime.spark_conf, "The runtime's sparkConf")?;
         of_runtime.extend(runtime.archive.iter().map(|archive| (ARCHIVE.to_owned(), archive.0.clone())));
         of_runtime.extend((!runtime.jars.is_empty()).then(|| (JARS.to_owned(), joined(&runtime.jars))));
         let mut of_job = strings(&spec.spark.spark_conf, "spec.spark.sparkConf")?;
+        for setting in &spec.spark.spark_conf_from {
+            if setting.value_from.is_secret() {
+                privacy::check_secret_setting(&setting.name)?;
+                conf.secret_keys.insert(setting.name.clone());
+            }
+            of_job.insert(setting.name.clone(), request.supplied.text(&setting.value_from)?.to_owned());
+        }
         check_job_keys(&of_job)?;
+        conf.secret_keys.extend(folder.private_defaults.iter().filter(|key| !of_job.contains_key(*key)).cloned());
         apply_fields(spec, &mut of_job);
 
-        let mut conf = Self::default();
-        conf.set("spark.app.name", name);
-        for (layer, by_job) in [(profile.spark_defaults.clone(), false), (of_runtime, false), (of_job, true)] {
+        conf.set("spark.app.name", request.app.name_any());
+        for (layer, by_job) in [(folder.spark_defaults.clone(), false), (of_runtime, false), (of_job, true)] {
             conf.lay(layer, by_job);
         }
         if let Some((key, advice)) = conf.unsupported() {
@@ -101,10 +107,16 @@ impl Conf {
         &self.values
     }
 
-    /// A switch such as `spark.security.credentials.hive.enabled=false` hides nothing.
-    pub fn has_secrets(&self) -> bool {
-        let is_switch = |value: &str| matches!(value, "true" | "false");
-        self.values.iter().any(|(key, value)| !is_switch(value) && (looks_secret(key) || looks_secret(value)))
+    pub fn is_jobs(&self, key: &str) -> bool {
+        self.by_job.contains(key)
+    }
+
+    /// A path as it is on the nodes, where that differs from a client's.
+    pub fn on_nodes(&self, path: &str) -> String {
+        match ["gatewayPath", "replacementPath"].map(|name| self.get(&format!("spark.yarn.config.{name}"))) {
+            [Some(gateway), Some(replacement)] => path.replace(gateway, replacement),
+            _ => path.to_owned(),
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -120,7 +132,7 @@ impl Conf {
     }
 
     pub fn choice(&self, key: &str) -> Option<Choice> {
-        Some(Choice { value: self.values.get(key)?.trim().to_owned(), by_job: self.by_job.contains(key) })
+        Some(Choice { value: self.values.get(key)?.trim().to_owned(), by_job: self.is_jobs(key) })
     }
 
     pub fn list<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {

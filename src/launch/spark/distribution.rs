@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 
 use super::conf::{ARCHIVE, JARS};
-use super::{CACHE_FILE, Job, PRIVATE_FILE, PROPERTIES_FILE, SCRIPT_FILE};
+use super::{CACHE_FILE, Job, KEYTAB_FILE, PRIVATE_FILE, PROPERTIES_FILE, SCRIPT_FILE};
 use crate::api::{FileUri, Note, Reason};
-use crate::hadoop::path::encode;
+use crate::hadoop::path::{base_name, encode};
 use crate::hadoop::properties::Properties;
-use crate::launch::files::{Found, Kind, Shipped, Source};
+use crate::launch::files::{Found, Kind, Shipped, Source, Upload};
 use crate::launch::invalid;
 
 const LIBS: &str = "__spark_libs__";
 const APP_JAR: &str = "__app__.jar";
 const PY_FILES: &str = "__pyfiles__";
-const RESERVED: [&str; 8] = [
-    "__spark_conf__",
+const CONF: &str = "__spark_conf__";
+const RESERVED: [&str; 9] = [
+    CONF,
+    KEYTAB_FILE,
     PROPERTIES_FILE,
     CACHE_FILE,
     SCRIPT_FILE,
@@ -25,8 +27,11 @@ const RESERVED: [&str; 8] = [
 ];
 
 /// Paths here may hold `{{PWD}}`, the container's folder.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Distribution {
+    pub conf_archive: Option<Shipped>,
+    /// The cluster's own files among them.
+    pub uploads: Vec<Upload>,
     /// For the driver and the executors, by link name.
     shared: BTreeMap<String, Shipped>,
     main_script: Option<Shipped>,
@@ -41,23 +46,32 @@ pub struct Distribution {
 impl Distribution {
     pub fn plan(job: &mut Job) -> Result<Self, Note> {
         let mut distribution = Self::default();
+        if let Some((hash, bytes)) = &job.folder.archive {
+            let upload = Upload::new(
+                job.profile,
+                format!("{}/{hash}.zip", job.profile.archives_folder(job.user())),
+                bytes.clone(),
+            );
+            distribution.conf_archive = Some(Shipped {
+                location: upload.location.clone(),
+                link: CONF.to_owned(),
+                kind: Kind::Archive,
+                is_private: false,
+            });
+            distribution.uploads.push(upload);
+        }
         distribution.add_spark(job)?;
         distribution.add_main(job)?;
         distribution.add_jars(job)?;
         distribution.add_python(job)?;
         let deps = &job.spec.deps;
-        for source in sources(job, &deps.files, ["spark.files", "spark.yarn.dist.files"])? {
+        for source in distribution.sources(job, &deps.files, ["spark.files", "spark.yarn.dist.files"])? {
             distribution.ship(source, Kind::File, str::to_owned)?;
         }
-        for source in sources(job, &deps.archives, ["spark.archives", "spark.yarn.dist.archives"])? {
+        for source in distribution.sources(job, &deps.archives, ["spark.archives", "spark.yarn.dist.archives"])? {
             distribution.ship(source, Kind::Archive, str::to_owned)?;
         }
-        match &distribution.main_script {
-            Some(main) if distribution.shared.get(&main.link).is_some_and(|other| other != main) => {
-                Err(name_taken(main))
-            }
-            _ => Ok(distribution),
-        }
+        Ok(distribution)
     }
 
     fn add_spark(&mut self, job: &mut Job) -> Result<(), Note> {
@@ -71,7 +85,13 @@ impl Distribution {
             job.conf.take(JARS);
             return self.ship(source, Kind::Archive, |_| LIBS.to_owned()).map(drop);
         }
-        for source in sources(job, &[], [JARS])? {
+        if job.conf.get(JARS).is_none() {
+            return Err(Reason::RuntimeNotFound.because(format!(
+                "Nothing says where the jars of Spark {} are. Set archive or jars for it on YarnCluster {}.",
+                job.runtime.version, job.profile.name
+            )));
+        }
+        for source in self.sources(job, &[], [JARS])? {
             if let Source::OnNodes { path } = &source {
                 self.spark_class_path.push(path.clone());
             }
@@ -89,9 +109,9 @@ impl Distribution {
         };
         match Source::parse(main, job.profile)? {
             Source::OnNodes { path } if job.is_python() => self.python_main = Some(path),
-            Source::Hdfs { path, uri, name } if job.is_python() => {
+            Source::Hdfs { location, name } if job.is_python() => {
                 self.python_main = Some(name.clone());
-                self.main_script = Some(Shipped { path, uri, link: name, kind: Kind::File });
+                self.main_script = Some(Shipped { location, link: name, kind: Kind::File, is_private: false });
             }
             source => {
                 if let Source::OnNodes { path } = &source {
@@ -106,7 +126,7 @@ impl Distribution {
 
     fn add_jars(&mut self, job: &mut Job) -> Result<(), Note> {
         let mut secondary = Vec::new();
-        for source in sources(job, &job.spec.deps.jars, ["spark.jars", "spark.yarn.dist.jars"])? {
+        for source in self.sources(job, &job.spec.deps.jars, ["spark.jars", "spark.yarn.dist.jars"])? {
             // The ApplicationMaster reads each of these as a URI, in a list with commas.
             let link = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
             secondary.push(match &source {
@@ -123,7 +143,8 @@ impl Distribution {
     }
 
     fn add_python(&mut self, job: &mut Job) -> Result<(), Note> {
-        let mut files = sources(job, &job.spec.deps.py_files, ["spark.submit.pyFiles", "spark.yarn.dist.pyFiles"])?;
+        let mut files =
+            self.sources(job, &job.spec.deps.py_files, ["spark.submit.pyFiles", "spark.yarn.dist.pyFiles"])?;
         if job.is_python() {
             if job.runtime.python_libs.is_empty() {
                 return Err(Reason::RuntimeNotFound.because(format!(
@@ -131,7 +152,7 @@ impl Distribution {
                     job.runtime.version, job.profile.name
                 )));
             }
-            files.splice(..0, sources(job, &job.runtime.python_libs, [])?);
+            files.splice(..0, self.sources(job, &job.runtime.python_libs, [])?);
             job.conf.set("spark.yarn.isPython", true);
         }
         for source in files {
@@ -151,34 +172,93 @@ impl Distribution {
     fn ship(&mut self, source: Source, kind: Kind, link: impl Fn(&str) -> String) -> Result<String, Note> {
         let file = match source {
             Source::OnNodes { path } => return Ok(path),
-            Source::Hdfs { path, uri, name } => Shipped { path, uri, link: link(&name), kind },
+            Source::Hdfs { location, name } => Shipped { location, link: link(&name), kind, is_private: false },
         };
-        let unpacks =
-            [".zip", ".jar", ".tar", ".tar.gz", ".tgz"].iter().any(|end| file.path.to_ascii_lowercase().ends_with(end));
+        let unpacks = [".zip", ".jar", ".tar", ".tar.gz", ".tgz"]
+            .iter()
+            .any(|end| file.location.path.to_ascii_lowercase().ends_with(end));
         if kind == Kind::Archive && !unpacks {
             return Err(invalid(format!(
                 "YARN cannot unpack {}: it must end in .zip, .jar, .tar, .tar.gz or .tgz.",
-                file.path
+                file.location.path
             )));
         }
-        if RESERVED.contains(&file.link.as_str()) || self.shared.get(&file.link).is_some_and(|other| *other != file) {
-            return Err(name_taken(&file));
-        }
         let location = format!("{{{{PWD}}}}/{}", file.link);
+        self.share(file).map(|()| location)
+    }
+
+    pub fn share(&mut self, file: Shipped) -> Result<(), Note> {
+        let mut namesakes = self
+            .shared
+            .get(&file.link)
+            .into_iter()
+            .chain(self.main_script.iter().filter(|main| main.link == file.link));
+        if RESERVED.contains(&file.link.as_str()) || namesakes.any(|other| *other != file) {
+            return Err(invalid(format!(
+                "The name {} is taken in the job's folder. Give {} another by adding #name to it.",
+                file.link, file.location.path
+            )));
+        }
         self.shared.insert(file.link.clone(), file);
-        Ok(location)
+        Ok(())
+    }
+
+    /// Takes the settings out of the conf: if they stayed, the driver would fetch the files again.
+    fn sources<const N: usize>(
+        &mut self,
+        job: &mut Job,
+        field: &[FileUri],
+        keys: [&str; N],
+    ) -> Result<Vec<Source>, Note> {
+        let mut sources =
+            field.iter().map(|file| Source::parse(&file.0, job.profile)).collect::<Result<Vec<_>, _>>()?;
+        let given = field.iter().map(|file| name_in(&file.0));
+        let own: Vec<_> = given.chain(job.request.app.spec.files_from.iter().map(|file| file.name.as_str())).collect();
+        for key in keys {
+            // A job's file replaces a default one of the same name, such as hive-site.xml.
+            for text in job.conf.list(key).filter(|text| job.conf.is_jobs(key) || !own.contains(&name_in(text))) {
+                let on_client = text
+                    .strip_prefix("file:")
+                    .or(text.starts_with('/').then_some(text))
+                    .filter(|_| !job.conf.is_jobs(key));
+                sources.push(
+                    on_client
+                        .map_or_else(|| Source::parse(text, job.profile), |path| Ok(self.clients_file(job, path)))?,
+                );
+            }
+            job.conf.take(key);
+        }
+        Ok(sources)
+    }
+
+    /// Vendors' defaults name files on the client's disk. One that is in the conf folder is shipped
+    /// from there, and any other is taken to be on the nodes too.
+    fn clients_file(&mut self, job: &Job, uri: &str) -> Source {
+        let (path, alias) = uri.split_once('#').unwrap_or((uri, base_name(uri)));
+        let Some(((name, content), (hash, _))) =
+            job.folder.files.get_key_value(base_name(path)).zip(job.folder.archive.as_ref())
+        else {
+            return Source::OnNodes { path: format!("/{}", path.trim_start_matches('/')) };
+        };
+        let upload = Upload::new(
+            job.profile,
+            format!("{}/{hash}.{name}", job.profile.archives_folder(job.user())),
+            content.as_slice(),
+        );
+        self.uploads.push(upload.clone());
+        Source::Hdfs { location: upload.location, name: alias.to_owned() }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Shipped> {
-        self.shared.values().chain(&self.main_script)
+        self.shared.values().chain(&self.main_script).chain(&self.conf_archive)
     }
 
     /// The lists from which the ApplicationMaster gives the executors their files.
-    pub fn cache(&self, found: &Found, conf_archive: Option<&Shipped>) -> Properties {
+    pub fn cache(&self, found: &Found) -> Properties {
         let rows: Vec<_> = (self.shared.values())
             .map(|file| {
-                let resource = file.resource(found, Shipped::VISIBILITY);
-                let name = format!("{}#{}", file.uri, encode(&file.link));
+                let resource = file.resource(found);
+                let name = format!("{}#{}", file.location.uri, encode(&file.link));
                 [
                     name,
                     resource.size.to_string(),
@@ -190,29 +270,16 @@ impl Distribution {
             .collect();
         let column = |index: usize| rows.iter().map(|row| row[index].as_str()).collect::<Vec<_>>().join(",");
         let columns = ["filenames", "sizes", "timestamps", "visibilities", "types"].into_iter().zip((0..).map(column));
-        let conf_archive = conf_archive.map(|archive| ("confArchive", archive.uri.clone()));
+        let conf_archive = self.conf_archive.as_ref().map(|archive| ("confArchive", archive.location.uri.clone()));
         columns.chain(conf_archive).map(|(name, value)| (format!("spark.yarn.cache.{name}"), value)).collect()
     }
 
     /// Known before the lookups, so that a folder can be set aside first.
     pub fn cache_size_bound(&self) -> usize {
-        self.shared.values().map(|file| file.uri.len() + encode(&file.link).len() + 60).sum()
+        self.shared.values().map(|file| file.location.uri.len() + encode(&file.link).len() + 60).sum()
     }
 }
 
-/// Takes the settings out of the conf: if they stayed, the driver would fetch the files again.
-fn sources<const N: usize>(job: &mut Job, field: &[FileUri], keys: [&str; N]) -> Result<Vec<Source>, Note> {
-    let named = field.iter().map(|file| file.0.as_str()).chain(keys.iter().flat_map(|key| job.conf.list(key)));
-    let sources = named.map(|text| Source::parse(text, job.profile)).collect();
-    for key in keys {
-        job.conf.take(key);
-    }
-    sources
-}
-
-fn name_taken(file: &Shipped) -> Note {
-    invalid(format!(
-        "The name {} is taken in the job's folder. Give {} another by adding #name to it.",
-        file.link, file.path
-    ))
+fn name_in(uri: &str) -> &str {
+    uri.split_once('#').map_or(base_name(uri), |(_, alias)| alias)
 }

@@ -114,7 +114,7 @@ impl History {
         require(status.phase.is_final() && app.metadata.finalizers.is_none(), || {
             format!("stuck: it rests in {:?}", status.phase)
         })?;
-        let needed = sweep::needed(None, app.run().into_iter(), &[]);
+        let needed = sweep::needed([].into_iter(), app.run().into_iter(), &[]);
         require(left.is_empty() && self.folders.iter().all(|path| !needed.contains(base_name(path))), || {
             format!("orphan: {:?} is left", self.folders)
         })

@@ -169,13 +169,17 @@ impl History {
                     .map(|(id, application)| application.report(*id));
                 answers.search = Some(reached.map(|()| live.filter(|report| report.has_tag(&tag)).collect()));
             }
-            Effect::Plan => {
-                answers.plan =
-                    Some(Ok(Intent { staging_parent: self.stages.then(|| "/runs".to_owned()), ..Intent::default() }))
+            Effect::Plan { folder } => {
+                answers.plan = Some(Ok(Intent { folder: self.stages.then_some(folder), ..Intent::default() }))
             }
-            Effect::Prepare { folder } => {
+            Effect::Prepare { .. } => {
                 answers.prepare = Some(reached);
-                folder.into_iter().for_each(|folder| self.stage(folder));
+                answers
+                    .plan
+                    .iter()
+                    .flatten()
+                    .filter_map(|intent| intent.folder.clone())
+                    .for_each(|folder| self.stage(folder));
             }
             Effect::TakeId => {
                 let witness = yarn.ended.back().filter(|_| self.random.bool()).map(Id::to_string);

@@ -40,7 +40,7 @@ pub struct Hadoop {
 }
 
 fn ok(body: Value) -> Reply {
-    Reply { status: 200, location: None, body: body.to_string().into() }
+    Reply { status: 200, body: body.to_string().into(), ..Reply::default() }
 }
 
 impl Hadoop {
@@ -97,11 +97,11 @@ impl Hadoop {
         let path = request.url.path();
         state.requests.push(format!("{} {path}", request.method));
         let Some(index) = request.url.host_str()?.strip_prefix("rm") else {
-            return Some(Ok(recorded(if request.url.query()?.contains("GETFILESTATUS") {
-                "file"
-            } else {
-                "missing-file"
-            })));
+            return Some(Ok(match request.url.query()? {
+                query if query.contains("GETHOMEDIRECTORY") => ok(json!({"Path": "/user/etl"})),
+                query if query.contains("GETFILESTATUS") => recorded("file"),
+                _ => recorded("missing-file"),
+            }));
         };
         let role = state.roles[index.parse::<usize>().unwrap()];
         let page = path.trim_start_matches("/ws/v1/cluster/");
@@ -126,6 +126,7 @@ impl Hadoop {
                 json!({"clusterInfo": {"id": state.epoch, "rmStateStoreName": "org.apache.hadoop.NullRMStateStore"}}),
             )),
             (_, ["", "conf"]) => recorded("conf"),
+            (_, ["userinfo"]) => ok(with(read("userinfo"), json!({"requestedUser": query["user.name"]}))),
             (_, ["get-node-labels"]) => recorded("labels"),
             (_, ["scheduler" | "nodes"]) => recorded(page),
             (_, ["apps", "new-application"]) => {

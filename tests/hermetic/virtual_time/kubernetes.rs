@@ -58,8 +58,10 @@ impl Kubernetes {
 
 async fn handle(State(server): State<Kubernetes>, method: Method, uri: Uri, body: Bytes) -> Response {
     let mut stored = server.0.lock().unwrap();
-    let is_plural = |segment: &&str| ["yarnapplications", "yarnclusters", "configmaps", "events"].contains(segment);
-    let path: Vec<_> = uri.path().split('/').skip_while(|segment| !is_plural(segment)).collect();
+    let is_plural =
+        |segment: &&str| ["yarnapplications", "yarnclusters", "configmaps", "secrets", "events"].contains(segment);
+    let mut path: Vec<_> = uri.path().split('/').skip_while(|segment| !is_plural(segment)).collect();
+    path.extend(path.is_empty().then_some("namespaces"));
     let parameter = |name: &str| uri.query()?.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
     let answer = match (method, &path[..]) {
         (Method::POST, ["events"]) => return body.into_response(),

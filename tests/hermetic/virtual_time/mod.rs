@@ -52,10 +52,10 @@ impl Rig {
             leader_elect: false,
             watch_namespaces: Vec::new(),
         };
-        let began = self.began;
+        let (began, hadoop) = (self.began, self.hadoop.clone());
         let outside = Surroundings {
             kubernetes: self.kubernetes.client(),
-            hadoop: self.hadoop.clone(),
+            hadoop: Box::new(move |_| Ok(hadoop.clone())),
             clock: Box::new(move || start_of_time() + began.elapsed()),
         };
         self.shutdown = CancellationToken::new();

@@ -6,8 +6,14 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use sandbox::supervisor::{self, Supervisor, show};
-use sandbox::{Processes, Sandbox, Topology, bench, cache, demo, progress, record};
+use sandbox::{HADOOPS, Processes, Sandbox, Topology, bench, cache, demo, progress, record};
 use yarn_operator::hadoop::quoting::shell_word;
+
+/// The tests in this module need the Kerberized cluster, and all others the plain one.
+const SECURE: &str = "secure::";
+
+const MAIN_TESTS: [&str; 7] =
+    ["jobs::", "failures::", "failover::a_failover", "deletion::", "placement::", "forgotten::", "waits::"];
 
 /// Real Hadoop and Kubernetes on loopback. What it installs goes in $SANDBOX_CACHE, by default
 /// ~/.cache/yarn-operator-sandbox.
@@ -15,51 +21,74 @@ use yarn_operator::hadoop::quoting::shell_word;
 #[command(name = "cargo sandbox", bin_name = "cargo sandbox")]
 enum Command {
     /// Run a labelled Spark job through a ResourceManager failover, and show the result.
-    Demo,
-    /// Run every test.
+    Demo(Topology),
+    /// Run every test. With a flag, run only the end-to-end tests for that cluster.
     Test {
+        #[command(flatten)]
+        topology: Topology,
         /// Run only the end-to-end tests with one of these in their name.
         names: Vec<String>,
     },
+    /// Run the main end-to-end tests on every Hadoop release.
+    Compat,
     /// Start a cluster to play with, and print the lines that put a shell on it.
-    Up,
+    Up(Topology),
     /// Stop the cluster that `up` started.
     Down,
     /// Time submissions beside spark-submit and a warm JVM.
     Bench(bench::Options),
     /// Save real replies as the fixtures of the hermetic tests.
-    Record,
+    Record(Topology),
     #[command(hide = true)]
     Watchdog { root: PathBuf },
 }
 
 fn main() -> Result<()> {
     match Command::parse() {
-        Command::Demo => Supervisor::run(|processes| demo::run(&Sandbox::up(processes, Topology::default())?)),
-        Command::Test { names } => Supervisor::run(|processes| test(processes, &names)),
-        Command::Up => up(),
+        Command::Demo(topology) => Supervisor::run(|processes| demo::run(&Sandbox::up(processes, &topology)?)),
+        Command::Test { topology, names } if topology == Topology::default() && names.is_empty() => test_everything(),
+        Command::Test { topology, names } => test(&topology, &names),
+        Command::Compat => compat(),
+        Command::Up(topology) => up(&topology),
         Command::Down => down(),
         Command::Bench(options) => Supervisor::run(|processes| bench::run(processes, &options)),
-        Command::Record => {
-            Supervisor::run(|processes| record::run(&Sandbox::up(processes, Topology { timeline: true })?))
-        }
+        Command::Record(topology) => Supervisor::run(|processes| record::run(&Sandbox::up(processes, &topology)?)),
         Command::Watchdog { root } => supervisor::watchdog(&root),
     }
 }
 
-fn test(processes: &Processes, names: &[String]) -> Result<()> {
-    let cargo_test = || {
-        let mut command = Sandbox::cargo(processes);
-        command.args(["test", "--workspace"]);
-        command
-    };
-    if names.is_empty() {
-        show(cargo_test().args(["--lib", "--test", "hermetic"]))?;
+fn test_everything() -> Result<()> {
+    Supervisor::run(|processes| show(Sandbox::cargo(processes).args(["test", "--workspace", "--test", "hermetic"])))?;
+    test(&Topology::default(), &[])?;
+    test(&Topology { kerberos: true, ..Topology::default() }, &[])
+}
+
+fn test(topology: &Topology, names: &[String]) -> Result<()> {
+    Supervisor::run(|processes| {
+        let arguments = ["test", "--workspace", "--test", "e2e"];
+        show(Sandbox::cargo(processes).args(arguments).arg("--no-run"))?;
+        Sandbox::up(processes, topology)?;
+        let selection = match (topology.kerberos, names) {
+            (true, []) => &[SECURE][..],
+            (true, _) => &[],
+            (false, _) => &["--skip", SECURE],
+        };
+        // Each Spark job is two busy JVMs, so more at once would only make each one slower.
+        show(Sandbox::cargo(processes).args(arguments).args(["--", "--test-threads=3"]).args(selection).args(names))
+    })
+}
+
+fn compat() -> Result<()> {
+    let results = HADOOPS.map(|hadoop| {
+        test(&Topology { hadoop: hadoop.to_owned(), ..Topology::default() }, &MAIN_TESTS.map(str::to_owned))
+    });
+    for (hadoop, result) in HADOOPS.iter().zip(&results) {
+        println!(
+            "Hadoop {hadoop}: {}",
+            result.as_ref().map_or_else(|error| format!("{error:#}"), |()| "passed".to_owned())
+        );
     }
-    show(cargo_test().args(["--test", "e2e", "--no-run"]))?;
-    Sandbox::up(processes, Topology { timeline: true })?;
-    // Each Spark job is two busy JVMs, so more at once would only make each one slower.
-    show(cargo_test().args(["--test", "e2e", "--", "--test-threads=3"]).args(names))
+    results.into_iter().collect()
 }
 
 /// A link to the folder of the sandbox that `up` started.
@@ -67,19 +96,20 @@ fn link() -> Result<PathBuf> {
     Ok(cache()?.join("running"))
 }
 
-fn up() -> Result<()> {
+fn up(topology: &Topology) -> Result<()> {
     let running = fs::read_link(link()?).ok().map(|root| Processes { root });
     let sandbox = match running.filter(|processes| processes.pid(Sandbox::REPLICA).is_some()) {
-        Some(processes) => Sandbox::new(&processes, sandbox::Tools::installed()?)?,
+        Some(processes) => Sandbox::open(processes)?,
         None => {
             down()?;
             Supervisor::launch(|processes| {
-                let sandbox = Sandbox::up(processes, Topology { timeline: true })?;
+                let sandbox = Sandbox::up(processes, topology)?;
                 std::os::unix::fs::symlink(&processes.root, link()?)?;
                 Ok(sandbox)
             })?
         }
     };
+    ensure!(sandbox.hadoop.topology == *topology, "another sandbox is up: run `cargo sandbox down` first");
     let word = |path: PathBuf| shell_word(&path.to_string_lossy());
     progress(format!(
         "The sandbox is up. YARN is at {}, and the logs are in {}",
@@ -89,6 +119,10 @@ fn up() -> Result<()> {
     progress("Run these lines to put your shell on it, and `cargo sandbox down` to stop it");
     println!("export KUBECONFIG={}", word(sandbox.kubernetes.kubeconfig()));
     println!("export HADOOP_CONF_DIR={}", word(sandbox.hadoop.conf()));
+    if topology.kerberos {
+        println!("export KRB5_CONFIG={}", word(sandbox.hadoop.kerberos.file("krb5.conf")));
+        println!("export KRB5CCNAME={}", word(sandbox.hadoop.kerberos.log_in("etl", "etl")?));
+    }
     println!("export PATH={}:\"$PATH\"", word(sandbox.operator().bin()));
     Ok(())
 }

@@ -14,7 +14,7 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{API, Build, Hadoop, Processes, SPARKS, Sandbox, Signal, TENANT, Tools, Topology, output, progress, until};
+use crate::{API, Build, Hadoop, Processes, SPARKS, Sandbox, Signal, TENANT, Topology, output, progress, until};
 
 const CLUSTER_WARM_UP: usize = 200;
 const OWN_WARM_UP: usize = 100;
@@ -44,12 +44,12 @@ struct Row {
 }
 
 pub fn run(processes: &Processes, options: &Options) -> Result<()> {
-    let sandbox = Sandbox::new(processes, Tools::install(processes)?)?;
+    let sandbox = Sandbox::new(processes, &Topology::default())?;
     sandbox.operator().build(Build::Release)?;
     let burst = names("burst", options.burst.into());
     let mut rows = Vec::new();
     for measure in [spark_submit, warm_jvm, operator] {
-        sandbox.start_hadoop(Topology::default())?;
+        sandbox.start_hadoop(false)?;
         warm_cluster(&sandbox.hadoop)?;
         rows.push(measure(&sandbox, &burst)?);
         sandbox.hadoop.down()?;

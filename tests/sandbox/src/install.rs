@@ -9,9 +9,10 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::processes::{output, show};
-use crate::{Processes, progress, repository};
+use crate::{Processes, Topology, progress, repository};
 
-pub const HADOOP: &str = "3.4.2";
+/// The first is the default.
+pub const HADOOPS: [&str; 4] = ["3.4.2", "2.10.2", "3.3.6", "3.5.0"];
 
 /// The first is the default runtime.
 pub const SPARKS: [&str; 2] = ["4.1.2", "3.5.5"];
@@ -19,6 +20,8 @@ pub const SPARKS: [&str; 2] = ["4.1.2", "3.5.5"];
 const KUBERNETES: [&str; 4] =
     ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "kubernetes-helm=4.2.0", "etcd=3.4.16"];
 const JAVA: [&str; 2] = ["openjdk=17.0.18", "maven=3.9.16"];
+const JAVA_8: [&str; 1] = ["openjdk=8.0.472"];
+const KERBEROS: [&str; 2] = ["krb5=1.22.2", "curl=8.23.0"];
 const PYTHON: &str = "3.11";
 const COPY_DEPENDENCIES: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies";
 const CERTIFICATE_BUNDLES: [&str; 2] = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"];
@@ -47,7 +50,7 @@ impl Tools {
         Ok(Self { cache: cache()? })
     }
 
-    pub fn install(processes: &Processes) -> Result<Self> {
+    pub fn install(processes: &Processes, topology: &Topology) -> Result<Self> {
         let tools = Self::installed()?;
         let lock = File::create(tools.cache.join("install.lock"))?;
         lock.lock()?;
@@ -63,7 +66,16 @@ impl Tools {
                 zip_folder(&tools.spark_home(version).join("jars"), &tools.spark_archive(version))
             })?;
         }
-        once(&tools.hadoop(), &format!("Hadoop {HADOOP}"), |folder| tools.fetch_hadoop(processes, folder))?;
+        let hadoop = &topology.hadoop;
+        once(&tools.hadoop(hadoop), &format!("Hadoop {hadoop}"), |folder| {
+            tools.fetch_hadoop(processes, hadoop, folder)
+        })?;
+        if topology.is_hadoop_2() {
+            once(&tools.java_8(), "Java 8", |prefix| conda(processes, "create", prefix, &JAVA_8))?;
+        }
+        if topology.kerberos {
+            once(&tools.kerberos(), "Kerberos", |prefix| conda(processes, "create", prefix, &KERBEROS))?;
+        }
         Ok(tools)
     }
 
@@ -83,8 +95,17 @@ impl Tools {
         self.cache.join(format!("spark-{version}"))
     }
 
-    pub fn hadoop(&self) -> PathBuf {
-        self.cache.join(format!("hadoop-{HADOOP}"))
+    pub fn hadoop(&self, version: &str) -> PathBuf {
+        self.pinned(&format!("hadoop-{version}"), &[include_str!("../java/pom.xml")])
+    }
+
+    pub fn java_8(&self) -> PathBuf {
+        self.pinned("java-8", &JAVA_8)
+    }
+
+    /// Also has curl and OpenSSL.
+    pub fn kerberos(&self) -> PathBuf {
+        self.pinned("kerberos", &KERBEROS)
     }
 
     /// Holds kubectl, helm, etcd and the servers.
@@ -108,7 +129,7 @@ impl Tools {
         self.spark(version).join("jars.zip")
     }
 
-    fn fetch_hadoop(&self, processes: &Processes, folder: &Path) -> Result<()> {
+    fn fetch_hadoop(&self, processes: &Processes, version: &str, folder: &Path) -> Result<()> {
         let sources = repository().join("tests/sandbox/java");
         let mut maven = processes.command(self.java().join("bin/mvn"));
         maven
@@ -137,7 +158,10 @@ impl Tools {
                 ),
             );
         }
-        maven.args([COPY_DEPENDENCIES, "-DincludeScope=runtime", &format!("-Dhadoop.version={HADOOP}")]);
+        maven.args([COPY_DEPENDENCIES, "-DincludeScope=runtime", &format!("-Dhadoop.version={version}")]);
+        maven.args((version == HADOOPS[0]).then_some("-Pservices"));
+        // Two releases of asm come with Hadoop 2, and its web server breaks on the newer one.
+        maven.args(version.starts_with("2.").then_some("-DexcludeGroupIds=org.ow2.asm"));
         show(maven.arg(format!("-DoutputDirectory={}", folder.display())))
     }
 }

@@ -3,8 +3,10 @@
 
 pub mod bench;
 pub mod demo;
+pub mod gateway;
 mod hadoop;
 mod install;
+mod kerberos;
 mod kubernetes;
 mod operator;
 mod ports;
@@ -20,14 +22,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 pub use hadoop::{Hadoop, NODES, TENANT, Topology};
-pub use install::{SPARKS, Tools, cache};
+pub use install::{HADOOPS, SPARKS, Tools, cache};
+pub use kerberos::{Kerberos, REALM};
 pub use kubernetes::{API, Kubernetes};
 pub use operator::{Build, NAMESPACE, Operator};
 pub use processes::{Processes, Signal, output};
 pub use sandbox::Sandbox;
 
 /// Generous, because everything shares a few cores. A passing test never waits this long.
-const PATIENCE: Duration = Duration::from_secs(150);
+const PATIENCE: Duration = Duration::from_secs(180);
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the sandbox is two folders down")

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::processes::output;
-use crate::{Kubernetes, Processes, ports, progress, repository, until};
+use crate::{Kerberos, Kubernetes, Processes, ports, progress, repository, until};
 
 pub const NAMESPACE: &str = "yarn-operator";
 const RELEASE: &str = "yarn-operator";
@@ -23,6 +23,7 @@ pub enum Build {
 pub struct Operator<'a> {
     pub(crate) processes: &'a Processes,
     pub(crate) kubernetes: &'a Kubernetes,
+    pub(crate) kerberos: Option<&'a Kerberos>,
 }
 
 impl Operator<'_> {
@@ -83,6 +84,7 @@ impl Operator<'_> {
         let mut command = self.processes.command(self.bin().join("yarn-operator"));
         command.args(items("args").map(|argument| text(argument).replace("0.0.0.0:8080", &address))).args(flags);
         command.envs(items("env").map(|variable| (text(&variable["name"]), text(&variable["value"]))));
+        command.env("TMPDIR", &self.processes.root).envs(self.kerberos.iter().flat_map(|kerberos| kerberos.env()));
         self.processes.spawn(name, command.env("KUBECONFIG", self.kubeconfig()).env("NO_PROXY", "localhost,127.0.0.1"))
     }
 

@@ -24,10 +24,30 @@ pub enum Fate {
 /// Decides the fate of a request from its method, its path and its body. It may block.
 pub type Rule = dyn Fn(&Method, &str, &[u8]) -> Fate + Send + Sync;
 
-pub struct Proxy {
+/// Serves on a free loopback port until it is dropped.
+pub struct Server {
     pub url: String,
-    shared: Arc<Shared>,
     _runtime: Runtime,
+}
+
+impl Server {
+    pub fn start(routes: Router) -> Result<Self> {
+        let runtime = Runtime::new()?;
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
+        let url = format!("http://{}", listener.local_addr()?);
+        runtime.spawn(axum::serve(listener, routes).into_future());
+        Ok(Self { url, _runtime: runtime })
+    }
+}
+
+pub(crate) fn forwarder() -> Result<reqwest::Client> {
+    yarn_operator::client::install_tls_provider();
+    Ok(reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(reqwest::redirect::Policy::none()).build()?)
+}
+
+pub struct Proxy {
+    pub server: Server,
+    shared: Arc<Shared>,
 }
 
 struct Shared {
@@ -40,18 +60,8 @@ struct Shared {
 
 impl Proxy {
     pub fn start(target: &str, rule: Arc<Rule>) -> Result<Self> {
-        yarn_operator::client::install_tls_provider();
-        let client = reqwest::Client::builder()
-            .no_proxy()
-            .tls_certs_only([])
-            .redirect(reqwest::redirect::Policy::none())
-            .build()?;
-        let shared = Arc::new(Shared { target: target.to_owned(), client, rule, late: Mutex::default() });
-        let runtime = Runtime::new()?;
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
-        let url = format!("http://{}", listener.local_addr()?);
-        runtime.spawn(axum::serve(listener, Router::new().fallback(handle).with_state(shared.clone())).into_future());
-        Ok(Self { url, shared, _runtime: runtime })
+        let shared = Arc::new(Shared { target: target.to_owned(), client: forwarder()?, rule, late: Mutex::default() });
+        Ok(Self { server: Server::start(Router::new().fallback(handle).with_state(shared.clone()))?, shared })
     }
 
     pub fn late_answers(&self) -> Vec<u16> {

@@ -64,11 +64,11 @@ impl Recorder<'_> {
 
     fn get(&mut self, name: &str, path: &str) -> Result<()> {
         let request = self.sandbox.hadoop.request(Method::GET, path, TENANT)?;
-        self.save(name, request.query(&[("deSelects", "resourceRequests,timeouts,resourceInfo")]))
+        self.save(name, request.query(&[("deSelects", "resourceRequests")]))
     }
 
     fn get_url(&mut self, name: &str, url: &str, accept: &str) -> Result<()> {
-        self.save(name, crate::http().build()?.get(url).query(&[("user.name", TENANT)]).header("Accept", accept))
+        self.save(name, self.sandbox.hadoop.call(Method::GET, url, TENANT)?.header("Accept", accept))
     }
 
     fn idle_cluster(&mut self) -> Result<()> {
@@ -80,6 +80,7 @@ impl Recorder<'_> {
             ("scheduler", "scheduler"),
             ("nodes", "nodes"),
             ("labels", "get-node-labels"),
+            ("userinfo", "userinfo"),
         ] {
             self.get(name, path)?;
         }

@@ -4,6 +4,7 @@ use std::io::{Read, Write, stdin};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
@@ -12,6 +13,9 @@ use tokio::signal::unix::{SignalKind, signal};
 use crate::processes::MARK;
 pub use crate::processes::show;
 use crate::{Processes, progress};
+
+/// The latest sandbox of this process, which a signal ends.
+static CURRENT: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 pub struct Supervisor {
     pub processes: Processes,
@@ -48,7 +52,9 @@ impl Supervisor {
             .stdout(Stdio::null())
             .process_group(0)
             .spawn()?;
-        end_on_signal(root.clone())?;
+        if CURRENT.lock().unwrap_or_else(PoisonError::into_inner).replace(root.clone()).is_none() {
+            end_on_signal()?;
+        }
         Ok(Self { processes: Processes { root }, watchdog })
     }
 
@@ -84,7 +90,7 @@ pub fn tear_down(root: &Path) -> Result<()> {
     Ok(())
 }
 
-fn end_on_signal(root: PathBuf) -> Result<()> {
+fn end_on_signal() -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let listen = |kind| runtime.block_on(async { signal(kind) });
     let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
@@ -93,7 +99,7 @@ fn end_on_signal(root: PathBuf) -> Result<()> {
             tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
         });
         // The watchdog deletes the folder, and ends whatever is started in the meantime.
-        let _ = Processes { root }.end_all();
+        let _ = CURRENT.lock().unwrap_or_else(PoisonError::into_inner).clone().map(|root| Processes { root }.end_all());
         std::process::exit(130);
     });
     Ok(())

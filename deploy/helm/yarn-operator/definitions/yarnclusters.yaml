@@ -35,6 +35,54 @@ spec:
               auth:
                 description: How the operator authenticates.
                 properties:
+                  basic:
+                    description: A user name and a password, for a gateway such as Knox that honours doAs.
+                    properties:
+                      secretRef:
+                        description: A Secret in the operator's namespace, with the keys username and password.
+                        properties:
+                          name:
+                            description: The Secret's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - secretRef
+                    type: object
+                  kerberos:
+                    description: >-
+                      SPNEGO, with a keytab in the operator's namespace. The cluster must let this
+                      principal impersonate the tenants' users.
+                    properties:
+                      keytabSecretRef:
+                        description: The keytab.
+                        properties:
+                          key:
+                            description: The key in it.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: The Secret's or the ConfigMap's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      principal:
+                        description: With its realm, such as etl@EXAMPLE.COM.
+                        maxLength: 512
+                        pattern: ^[^\s/@\\]+(/[^\s/@\\]+)?@[^\s/@\\]+$
+                        type: string
+                    required:
+                    - keytabSecretRef
+                    - principal
+                    type: object
                   simple:
                     description: "Hadoop's simple authentication, the default: each request names its user."
                     properties:
@@ -47,6 +95,9 @@ spec:
                         type: string
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - message: set only one of simple, kerberos and basic
+                  rule: "[has(self.simple), has(self.kerberos), has(self.basic)].filter(set, set).size() <= 1"
               configMapName:
                 description: "A ConfigMap in the operator's namespace with the cluster's own client files: core-site.xml, hdfs-site.xml, yarn-site.xml, spark-defaults.conf, log4j2.properties and so on. Without yarn-site.xml, jobs read the files in their node's HADOOP_CONF_DIR."
                 maxLength: 253
@@ -66,15 +117,18 @@ spec:
                 minimum: 10.0
                 type: integer
               resourceManagers:
-                description: >-
-                  The web address of every ResourceManager, such as http://rm1.example.com:8088,
-                  in place of those in yarn-site.xml.
+                description: "The web address of every ResourceManager, such as http://rm1.example.com:8088, in place of those in yarn-site.xml. Behind Knox: https://knox.example.com/gateway/default/resourcemanager."
                 items:
                   maxLength: 2048
-                  pattern: ^https?://[^\s/?#@]+/?$
+                  pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
                   type: string
                 maxItems: 16
                 type: array
+              secretName:
+                description: "A Secret in the operator's namespace with more such files: those that hold passwords. Every tenant's jobs get them."
+                maxLength: 253
+                pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                type: string
               sparkRuntimes:
                 description: The Spark builds that jobs can use. The first is the default.
                 items:
@@ -87,8 +141,39 @@ spec:
                       x-kubernetes-validations:
                       - message: must be hdfs:///path, or local:/path for a file that is on every node
                         rule: self.startsWith('hdfs:/') || self.startsWith('local:/')
+                    configMapName:
+                      description: >-
+                        A ConfigMap in the operator's namespace with this runtime's own conf folder.
+                        Its files replace the cluster's, except that its spark-defaults.conf adds to the
+                        cluster's.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                      type: string
+                    env:
+                      description: >-
+                        What spark-env.sh sets, such as JAVA_HOME, PYSPARK_PYTHON or
+                        SPARK_DIST_CLASSPATH, for the driver and the executors. $NAME in a value is expanded on the node.
+                      items:
+                        properties:
+                          name:
+                            description: Letters, digits and underscores, not starting with a digit.
+                            maxLength: 256
+                            pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                            type: string
+                          value:
+                            description: Its value.
+                            maxLength: 16000
+                            type: string
+                        required:
+                        - name
+                        - value
+                        type: object
+                      maxItems: 128
+                      type: array
                     jars:
-                      description: Spark's jars, in place of archive, such as local:/usr/lib/spark/jars/*.
+                      description: >-
+                        Spark's jars, in place of archive, such as local:/usr/lib/spark/jars/*. With
+                        neither, they are where spark-defaults.conf says.
                       items:
                         description: A file in HDFS or on every node.
                         maxLength: 2048
@@ -125,8 +210,8 @@ spec:
                   - version
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of archive and jars
-                    rule: has(self.archive) != (has(self.jars) && size(self.jars) > 0)
+                  - message: set only one of archive and jars
+                    rule: "!has(self.archive) || !has(self.jars) || size(self.jars) == 0"
                 maxItems: 32
                 type: array
               stallAfterSeconds:
@@ -146,6 +231,80 @@ spec:
                 items:
                   description: Namespaces whose jobs run as one Hadoop user.
                   properties:
+                    kerberos:
+                      description: >-
+                        The default for their jobs' spec.kerberos. The Secret is in each job's own
+                        namespace.
+                      properties:
+                        keytabSecretRef:
+                          description: The keytab.
+                          properties:
+                            key:
+                              description: The key in it.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              description: The Secret's or the ConfigMap's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        principal:
+                          description: With its realm, such as etl@EXAMPLE.COM.
+                          maxLength: 512
+                          pattern: ^[^\s/@\\]+(/[^\s/@\\]+)?@[^\s/@\\]+$
+                          type: string
+                      required:
+                      - keytabSecretRef
+                      - principal
+                      type: object
+                    namespaceSelector:
+                      description: More namespaces, by their labels. An empty selector matches all.
+                      properties:
+                        matchExpressions:
+                          description: >-
+                            matchExpressions is a list of label selector requirements. The requirements are
+                            ANDed.
+                          items:
+                            description: >-
+                              A label selector requirement is a selector that contains values, a key, and an
+                              operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: >-
+                                  operator represents a key's relationship to a set of values. Valid operators
+                                  are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: >-
+                                  values is an array of string values. If the operator is In or NotIn, the values
+                                  array must be non-empty. If the operator is Exists or DoesNotExist, the values
+                                  array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: >-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the
+                            matchLabels map is equivalent to an element of matchExpressions, whose key field is
+                            "key", the operator is "In", and the values array contains only "value". The
+                            requirements are ANDed.
+                          type: object
+                      type: object
                     namespaces:
                       description: The namespaces, by name.
                       items:
@@ -162,6 +321,14 @@ spec:
                       items:
                         maxLength: 255
                         pattern: ^([0-9a-zA-Z][0-9a-zA-Z_-]*)?$
+                        type: string
+                      maxItems: 256
+                      type: array
+                    proxyUsers:
+                      description: Other users that a job may name in spec.proxyUser or spec.kerberos.
+                      items:
+                        maxLength: 256
+                        pattern: ^[A-Za-z_][A-Za-z0-9._-]*$
                         type: string
                       maxItems: 256
                       type: array
@@ -182,18 +349,54 @@ spec:
                       pattern: ^[A-Za-z_][A-Za-z0-9._-]*$
                       type: string
                   required:
-                  - namespaces
                   - user
                   type: object
+                  x-kubernetes-validations:
+                  - message: set namespaces or namespaceSelector
+                    rule: has(self.namespaces) || has(self.namespaceSelector)
                 maxItems: 1000
                 type: array
+              tls:
+                description: For HTTPS. Certificates are always verified.
+                properties:
+                  caSecretRef:
+                    description: >-
+                      The certificate authorities to trust in place of the system's, as PEM, from the
+                      operator's namespace.
+                    properties:
+                      key:
+                        description: The key in it.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      name:
+                        description: The Secret's or the ConfigMap's name.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  clientCertSecretRef:
+                    description: >-
+                      A Secret in the operator's namespace, with a client certificate under tls.crt
+                      and tls.key.
+                    properties:
+                      name:
+                        description: The Secret's name.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                type: object
               webhdfs:
-                description: >-
-                  The web address of every NameNode, such as http://nn1.example.com:9870, in
-                  place of those in hdfs-site.xml.
+                description: "The web address of every NameNode, such as http://nn1.example.com:9870, in place of those in hdfs-site.xml. HttpFS works too. Behind Knox: https://knox.example.com/gateway/default/webhdfs."
                 items:
                   maxLength: 2048
-                  pattern: ^https?://[^\s/?#@]+/?$
+                  pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
                   type: string
                 maxItems: 16
                 type: array

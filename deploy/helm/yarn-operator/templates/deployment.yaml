@@ -11,9 +11,12 @@ spec:
   template:
     metadata:
       labels: {{- include "yarn-operator.labels" . | nindent 8 }}
+      annotations:
+        checksum/krb5: {{ sha256sum .Values.krb5Conf }}
     spec:
       serviceAccountName: {{ include "yarn-operator.name" . }}
       imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+      hostAliases: {{ toJson .Values.hostAliases }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}
       securityContext:
@@ -34,6 +37,9 @@ spec:
             {{- end }}
           env:
             - {name: RUST_LOG, value: {{ .Values.logLevel | quote }}}
+            {{- if .Values.krb5Conf }}
+            - {name: KRB5_CONFIG, value: /etc/yarn-operator/krb5.conf}
+            {{- end }}
           ports:
             - {name: admin, containerPort: 8080}
           livenessProbe:
@@ -45,3 +51,14 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: keytabs, mountPath: /tmp}
+            {{- if .Values.krb5Conf }}
+            - {name: krb5, mountPath: /etc/yarn-operator, readOnly: true}
+            {{- end }}
+      volumes:
+        # The Kerberos library reads keys only from a file.
+        - {name: keytabs, emptyDir: {medium: Memory, sizeLimit: 8Mi}}
+        {{- if .Values.krb5Conf }}
+        - {name: krb5, configMap: {name: {{ include "yarn-operator.name" . }}-krb5}}
+        {{- end }}

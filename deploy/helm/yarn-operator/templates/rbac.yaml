@@ -2,12 +2,16 @@
 # patch is for the finalizer, and delete for ttlSecondsAfterFinished.
 - {apiGroups: [yarnoperator.dev], resources: [yarnapplications], verbs: [get, list, watch, patch, delete]}
 - {apiGroups: [yarnoperator.dev], resources: [yarnapplications/status], verbs: [update]}
+# By name, for the jobs that name them.
+- {apiGroups: [""], resources: [configmaps, secrets], verbs: [get]}
 - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
 {{- end }}
 
 {{- define "yarn-operator.rules.clusters" -}}
 - {apiGroups: [yarnoperator.dev], resources: [yarnclusters], verbs: [list, watch, patch]}
 - {apiGroups: [yarnoperator.dev], resources: [yarnclusters/status], verbs: [update]}
+# For a tenant's namespaceSelector.
+- {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
 {{- end }}
 
 {{- define "yarn-operator.rules.cluster-events" -}}
@@ -15,7 +19,7 @@
 {{- end }}
 
 {{- define "yarn-operator.rules.own" -}}
-- {apiGroups: [""], resources: [configmaps], verbs: [list, watch]}
+- {apiGroups: [""], resources: [configmaps, secrets], verbs: [list, watch]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [yarn-operator], verbs: [get, update]}
 {{- end -}}

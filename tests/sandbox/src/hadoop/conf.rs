@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{ADMIN, Hadoop, NODES, RESOURCE_MANAGERS, Topology};
+use super::{ADMIN, Hadoop, NODES, RESOURCE_MANAGERS};
 use crate::processes::MARK;
 
 const LOG4J: &str = "log4j.rootLogger=INFO,console
@@ -27,41 +27,71 @@ spark.executor.defaultJavaOptions   -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 ";
 
 #[derive(Clone, Default)]
-struct Site(BTreeMap<String, String>);
+pub(super) struct Site(BTreeMap<String, String>);
 
 impl Site {
-    fn set(&mut self, key: impl ToString, value: impl ToString) -> &mut Self {
+    pub fn set(&mut self, key: impl ToString, value: impl ToString) -> &mut Self {
         self.0.insert(key.to_string(), value.to_string());
         self
     }
 
     /// Sets each `key=value` line, with `prefix` before the key.
-    fn lines(&mut self, prefix: &str, lines: &str) -> &mut Self {
+    pub fn lines(&mut self, prefix: &str, lines: &str) -> &mut Self {
         for (key, value) in lines.lines().filter_map(|line| line.trim().split_once('=')) {
             self.set(format!("{prefix}{key}"), value);
         }
         self
     }
 
-    fn write(&self, folder: &Path, name: &str) -> Result<()> {
+    /// Lets the administrator, two operators and the daemons that need it act for anyone.
+    pub fn allow_proxies(&mut self, prefix: &str) -> &mut Self {
+        for user in [ADMIN, "operator", "deputy", "hive", "yarn"] {
+            self.lines(&format!("{prefix}proxyuser.{user}."), "hosts=*\nusers=*\ngroups=*");
+        }
+        self
+    }
+
+    pub fn text(&self) -> String {
         let row = |(key, value): (&String, &String)| {
             format!("  <property><name>{key}</name><value>{value}</value></property>\n")
         };
+        format!("<configuration>\n{}</configuration>\n", self.0.iter().map(row).collect::<String>())
+    }
+
+    pub fn write(&self, folder: &Path, name: &str) -> Result<()> {
         fs::create_dir_all(folder)?;
-        Ok(fs::write(
-            folder.join(name),
-            format!("<configuration>\n{}</configuration>\n", self.0.iter().map(row).collect::<String>()),
-        )?)
+        Ok(fs::write(folder.join(name), self.text())?)
     }
 }
 
+pub(super) struct Sites {
+    pub core: Site,
+    pub hdfs: Site,
+    pub yarn: Site,
+}
+
 impl Hadoop {
-    pub(super) fn configure(&self, topology: Topology) -> Result<()> {
+    pub(super) fn configure(&self, has_timeline: bool) -> Result<()> {
         let (home, client, server) = (self.home(), self.conf(), self.home().join("server"));
-        let yarn = self.yarn_site(topology)?;
-        self.core_site()?.write(&client, "core-site.xml")?;
-        self.hdfs_site()?.write(&client, "hdfs-site.xml")?;
-        yarn.write(&client, "yarn-site.xml")?;
+        let mut sites = Sites { core: self.core_site()?, hdfs: self.hdfs_site()?, yarn: self.yarn_site(has_timeline)? };
+        if self.topology.kerberos {
+            self.secure(&mut sites)?;
+        }
+        let Sites { core, hdfs, yarn } = sites;
+        for (name, site) in [("core-site.xml", &core), ("hdfs-site.xml", &hdfs), ("yarn-site.xml", &yarn)] {
+            site.write(&client, name)?;
+        }
+        for (name, service) in [("nn1", "main"), ("nn2", "main"), ("nn3", "archive")] {
+            hdfs.clone()
+                .set("dfs.nameservice.id", service)
+                .set("dfs.ha.namenode.id", name)
+                .write(&home.join(name), "hdfs-site.xml")?;
+        }
+        // The key server reads it from its own folder.
+        core.write(&server, "core-site.xml")?;
+        let mut httpfs = Site::default();
+        httpfs.set("httpfs.http.hostname", "localhost").set("httpfs.http.port", self.port("httpfs")?);
+        httpfs.set("httpfs.hadoop.config.dir", client.display()).write(&server, "httpfs-site.xml")?;
         fs::write(client.join("spark-defaults.conf"), SPARK_DEFAULTS)?;
 
         queues().write(&server, "capacity-scheduler.xml")?;
@@ -75,7 +105,7 @@ impl Hadoop {
         }
         for name in NODES {
             let mut own = yarn.clone();
-            for key in ["address", "localizer.address", "webapp.address"] {
+            for key in ["address", "localizer.address", "webapp.address", "webapp.https.address"] {
                 own.set(format!("yarn.nodemanager.{key}"), self.address(&format!("{name}.{key}"))?);
             }
             own.set("yarn.nodemanager.local-dirs", home.join(name).join("local").display());
@@ -95,6 +125,12 @@ impl Hadoop {
         site.set("fs.defaultFS", self.file_system()?).set("hadoop.tmp.dir", self.home().join("data").display());
         site.set("hadoop.zk.address", format!("127.0.0.1:{}", self.port("zookeeper")?))
             .set("hadoop.zk.timeout-ms", 6000);
+        // For each user that it does not know, Hadoop would otherwise run `id`.
+        let groups = [ADMIN, "etl", "reports", "operator", "deputy", "yarn-operator", "yarn", "hive"]
+            .map(|user| format!("{user}={user};"));
+        site.allow_proxies("hadoop.").set("hadoop.user.group.static.mapping.overrides", groups.concat());
+        site.set("yarn.resourcemanager.zk-address", format!("127.0.0.1:{}", self.port("zookeeper")?))
+            .set("yarn.resourcemanager.zk-timeout-ms", 6000);
         site.lines("ipc.client.connect.", "max.retries=1\nretry.interval=200");
         Ok(site)
     }
@@ -108,7 +144,7 @@ impl Hadoop {
         Ok(site)
     }
 
-    fn yarn_site(&self, topology: Topology) -> Result<Site> {
+    fn yarn_site(&self, has_timeline: bool) -> Result<Site> {
         let mut site = Site::default();
         site.lines(
             "yarn.",
@@ -138,7 +174,10 @@ impl Hadoop {
         site.set("yarn.resourcemanager.max-completed-applications", Self::KEPT_APPLICATIONS);
         site.set("yarn.node-labels.fs-store.root-dir", format!("file://{}", self.home().join("labels").display()));
         // Without SPARK_LOCAL_IP, Spark looks for an address that is not loopback.
-        site.set("yarn.nodemanager.env-whitelist", format!("JAVA_HOME,HADOOP_CONF_DIR,PATH,SPARK_LOCAL_IP,{MARK}"));
+        site.set(
+            "yarn.nodemanager.env-whitelist",
+            format!("JAVA_HOME,JAVA_TOOL_OPTIONS,HADOOP_CONF_DIR,PATH,SPARK_LOCAL_IP,{MARK}"),
+        );
         for name in RESOURCE_MANAGERS {
             for key in [
                 "address",
@@ -151,7 +190,7 @@ impl Hadoop {
                 site.set(format!("yarn.resourcemanager.{key}.{name}"), self.address(&format!("{name}.{key}"))?);
             }
         }
-        if topology.timeline {
+        if has_timeline {
             site.lines("yarn.timeline-service.", "enabled=true\nversion=1.0\ngeneric-application-history.enabled=true");
             site.lines(
                 "yarn.",

@@ -16,16 +16,36 @@ impl Hadoop {
     pub const PROBE_JAR: &str = "/apps/probe.jar";
 
     pub fn file_system(&self) -> Result<String> {
-        Ok(format!("hdfs://{}", self.address("namenode.rpc")?))
+        Ok(format!("hdfs://{}", if self.topology.kerberos { "main".to_owned() } else { self.address("namenode.rpc")? }))
     }
 
+    /// The active NameNode of the default file system.
     pub fn webhdfs(&self) -> Result<String> {
-        Ok(format!("http://{}", self.address("namenode.http-address")?))
+        if !self.topology.kerberos {
+            return self.web("namenode.http-address");
+        }
+        let is_active = |url: &String| {
+            let reply = self
+                .call(Method::GET, &format!("{url}/webhdfs/v1/?op=GETFILESTATUS"), ADMIN)
+                .and_then(|request| Ok(request.send()?));
+            reply.is_ok_and(|reply| reply.status() == 200)
+        };
+        [self.web("nn1.web")?, self.web("nn2.web")?].into_iter().find(is_active).context("no NameNode is active")
     }
 
+    /// The second nameservice of a Kerberized sandbox.
+    pub fn other_file_system(&self) -> Result<String> {
+        Ok(format!("hdfs://{}", self.address("nn3.rpc")?))
+    }
+
+    /// `path` may start with the second nameservice.
     pub fn dfs(&self, method: Method, path: &str, operation: &str, query: &[(&str, &str)]) -> Result<Response> {
-        let url = format!("{}/webhdfs/v1{}", self.webhdfs()?, yarn_operator::hadoop::path::encode(path));
-        Ok(self.http.request(method, url).query(&[("op", operation), ("user.name", ADMIN)]).query(query).send()?)
+        let (server, path) = match path.strip_prefix(&self.other_file_system()?) {
+            Some(path) => (self.web("nn3.web")?, path),
+            None => (self.webhdfs()?, path),
+        };
+        let url = format!("{server}/webhdfs/v1{}", yarn_operator::hadoop::path::encode(path));
+        Ok(self.call(method, &url, ADMIN)?.query(&[("op", operation)]).query(query).send()?)
     }
 
     fn data_node(&self, method: Method, path: &str, operation: &str, query: &[(&str, &str)]) -> Result<String> {
@@ -35,11 +55,17 @@ impl Hadoop {
 
     pub fn put(&self, path: &str, content: impl Into<Body>) -> Result<()> {
         let url = self.data_node(Method::PUT, path, "CREATE", &[("overwrite", "true")])?;
-        Ok(self.http.put(url).body(content).send()?.error_for_status().map(drop)?)
+        Ok(self.http()?.put(url).body(content).send()?.error_for_status().map(drop)?)
     }
 
     pub fn read(&self, path: &str) -> Result<Vec<u8>> {
-        Ok(self.http.get(self.data_node(Method::GET, path, "OPEN", &[])?).send()?.error_for_status()?.bytes()?.into())
+        Ok(self
+            .http()?
+            .get(self.data_node(Method::GET, path, "OPEN", &[])?)
+            .send()?
+            .error_for_status()?
+            .bytes()?
+            .into())
     }
 
     /// Every file and folder under `path`, each with its `path` added.

@@ -17,7 +17,7 @@ impl Hadoop {
     }
 
     pub fn web_address(&self, daemon: &str) -> Result<String> {
-        Ok(format!("http://{}", self.address(&format!("{daemon}.webapp.address"))?))
+        self.web(&format!("{daemon}.webapp{}.address", if self.topology.kerberos { ".https" } else { "" }))
     }
 
     /// YARN's id for one of the [`NODES`].
@@ -26,8 +26,10 @@ impl Hadoop {
     }
 
     fn role(&self, name: &str) -> Result<Value> {
-        let request =
-            self.http.get(format!("{}/ws/v1/cluster/info", self.web_address(name)?)).timeout(Duration::from_secs(2));
+        let request = self
+            .call(Method::GET, &format!("{}/ws/v1/cluster/info", self.web_address(name)?), ADMIN)?
+            .header("Accept", "application/json")
+            .timeout(Duration::from_secs(2));
         Ok(request.send()?.json::<Value>()?["clusterInfo"]["haState"].take())
     }
 
@@ -66,7 +68,7 @@ impl Hadoop {
 
     pub fn request(&self, method: Method, path: &str, user: &str) -> Result<RequestBuilder> {
         let url = format!("{}/ws/v1/cluster/{path}", self.web_address(self.active()?)?);
-        Ok(self.http.request(method, url).header("Accept", "application/json").query(&[("user.name", user)]))
+        Ok(self.call(method, &url, user)?.header("Accept", "application/json"))
     }
 
     pub fn get(&self, path: &str, query: &[(&str, &str)]) -> Result<Value> {
@@ -78,8 +80,7 @@ impl Hadoop {
     }
 
     pub fn applications(&self, query: &[(&str, &str)]) -> Result<Vec<Value>> {
-        let mut list =
-            self.get("apps", &[query, &[("deSelects", "resourceRequests,timeouts,resourceInfo")]].concat())?;
+        let mut list = self.get("apps", &[query, &[("deSelects", "resourceRequests")]].concat())?;
         Ok(list["apps"]["app"].as_array_mut().map(std::mem::take).unwrap_or_default())
     }
 

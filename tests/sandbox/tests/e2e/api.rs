@@ -1,6 +1,6 @@
 //! The CRDs and the chart, as the real API server and Helm take them.
 
-use sandbox::{NAMESPACE, Sandbox, output, repository};
+use sandbox::{NAMESPACE, output, repository};
 use serde_json::{Value, json};
 
 use crate::world::{World, assert_says, with};
@@ -39,11 +39,14 @@ fn a_bad_spec_is_refused_at_apply_time_by_the_name_of_its_field() {
     let cluster_cases = [
         (json!({"configMapName": null}), "configMapName"),
         (json!({"resourceManagers": ["rm1:8088"]}), "spec.resourceManagers[0]"),
-        (json!({"sparkRuntimes": [{"version": "4.1.2"}]}), "exactly one of archive and jars"),
+        (
+            json!({"sparkRuntimes": [{"version": "4.1.2", "archive": "hdfs:///a.zip", "jars": ["local:/a"]}]}),
+            "only one of archive and jars",
+        ),
         (json!({"tenants": [{"namespaces": ["a"], "user": "../hdfs"}]}), "spec.tenants[0].user"),
     ];
     for (fields, field) in cluster_cases {
-        assert_says(&apply(with(Sandbox::cluster("bad"), json!({"spec": fields}))).unwrap_err().to_string(), field);
+        assert_says(&apply(with(world.cluster("bad"), json!({"spec": fields}))).unwrap_err().to_string(), field);
     }
 }
 

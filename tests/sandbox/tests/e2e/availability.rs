@@ -89,7 +89,7 @@ fn an_unreadable_resource_and_a_dead_cluster_hold_up_no_other() {
     let world = World::shared("bad-neighbours");
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", silent.local_addr().unwrap());
-    let mut dead = Sandbox::cluster("bad-neighbours");
+    let mut dead = world.cluster("bad-neighbours");
     dead["metadata"]["name"] = "dead".into();
     dead["spec"]["webhdfs"] = json!([url]);
     world.kubernetes.create(&format!("{}/yarnclusters", sandbox::API), &dead).unwrap();

@@ -51,7 +51,10 @@ fn a_failover_during_two_runs_leaves_each_with_its_own_result() {
     let (active, cluster) = (world.hadoop.active().unwrap(), world.cluster_condition("Ready", "True"));
     assert_ne!(active, killed);
     assert_eq!(cluster["activeResourceManager"], world.hadoop.web_address(active).unwrap());
-    assert_eq!([&cluster["hadoopVersion"], &condition(&cluster, "Recoverable")["status"]], ["3.4.2", "True"]);
+    assert_eq!(
+        [&cluster["hadoopVersion"], &condition(&cluster, "Recoverable")["status"]],
+        [&world.hadoop.topology.hadoop, "True"]
+    );
 }
 
 #[test]

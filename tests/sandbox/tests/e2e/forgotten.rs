@@ -10,7 +10,7 @@ use crate::world::{World, condition, eventually};
 fn an_evicted_application_gets_its_result_from_the_timeline_server_or_is_lost_and_never_reruns() {
     let world = World::exclusive("evicted");
     world.use_no_timeline_server();
-    let mut with_timeline = Sandbox::cluster("evicted");
+    let mut with_timeline = world.cluster("evicted");
     with_timeline["metadata"]["name"] = "evicted-timeline".into();
     world.kubernetes.create(&format!("{API}/yarnclusters"), &with_timeline).unwrap();
     let apps = [("remembered", "evicted-timeline"), ("lost", "evicted")].map(|(name, cluster)| {

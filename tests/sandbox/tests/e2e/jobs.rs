@@ -70,7 +70,7 @@ fn a_jar_runs_with_its_executor_on_the_label_and_gets_its_text_byte_for_byte() {
     world.hadoop.put("/apps/jar/my lib.jar", zip_of("library-marker", "")).unwrap();
     world.hadoop.put("/apps/jar/data, raw.csv", "a,b").unwrap();
     world.hadoop.put("/apps/jar/model.zip", zip_of("weights", "1")).unwrap();
-    let mut runtimes = sandbox::Sandbox::cluster("jar")["spec"]["sparkRuntimes"].take();
+    let mut runtimes = world.cluster("jar")["spec"]["sparkRuntimes"].take();
     runtimes[0]["sparkConf"] = json!({"spark.sql.shuffle.partitions": 3, "spark.test.layer": "runtime"});
     world.edit_cluster(json!({"sparkRuntimes": runtimes}));
     let spark = json!({
@@ -156,7 +156,7 @@ fn the_am_label_moves_only_the_driver_and_passwords_stay_out_of_the_launch_scrip
     assert!(script.contains("ApplicationMaster") && !script.contains("canary"), "{script}");
     let mut permissions: Vec<_> = world.staged().iter().map(|entry| text(&entry["permission"]).to_owned()).collect();
     permissions.sort();
-    assert_eq!(permissions, ["600", "600", "700"]);
+    assert_eq!(permissions, ["600", "600", "600", "700"]);
 
     app.let_go();
     app.phase("Succeeded");
@@ -192,7 +192,7 @@ fn a_python_file_runs_on_spark_3_with_its_modules_and_a_label_from_spark_conf() 
 #[test]
 fn an_inline_script_gets_its_queues_default_label_and_priority_with_no_upload() {
     let world = World::shared("script");
-    let spark = json!({"script": PYTHON_PROBE, "mainApplicationFile": null, "mainClass": null, "executor": {"env": awkward_env()}});
+    let spark = json!({"script": PYTHON_PROBE, "sparkVersion": "4.1", "mainApplicationFile": null, "mainClass": null, "executor": {"env": awkward_env()}});
     let app = world.create("probe", world.probe("probe", &[], json!({"queue": "ml", "spark": spark})));
 
     assert!(app.phase("Running")["run"]["staging"].is_null());
@@ -236,4 +236,35 @@ fn successive_applications_on_a_labelled_partition_all_finish() {
         &format!("yarnoperator.dev/rerun={}", text(&status["applicationId"])),
     );
     assert_eq!(world.on_yarn(&[]).iter().map(|app| &app["finalStatus"]).collect::<Vec<_>>(), ["SUCCEEDED"; 3]);
+}
+
+#[test]
+fn a_vendors_layout_runs_with_spark_on_the_nodes_and_files_from_its_conf_folder() {
+    let world = World::shared("vendor");
+    let defaults = format!(
+        "spark.yarn.jars {}/jars/*\nspark.yarn.dist.files /etc/spark/conf/hive-site.xml\n",
+        world.tools.spark_home("3.5.5").display()
+    );
+    world.put_texts(
+        "ConfigMap",
+        sandbox::NAMESPACE,
+        "vendor-spark",
+        json!({"spark-defaults.conf": defaults, "hive-site.xml": "<configuration/>"}),
+    );
+    let env = json!([{"name": "VENDOR_HOME", "value": "$PWD/vendor"}]);
+    world.edit_cluster(
+        json!({"sparkRuntimes": [{"version": "3.5.5-vendor-1", "configMapName": "vendor-spark", "env": env}]}),
+    );
+    let app = world.create("probe", world.probe("probe", &[], json!({})));
+
+    app.phase("Succeeded");
+    let report = app.report(1);
+    for role in ["driver", "executor"] {
+        assert_eq!(text(&report[role]["env"]["VENDOR_HOME"]), format!("{}/vendor", text(&report[role]["env"]["PWD"])));
+        let files = report[role]["files"].as_array().unwrap();
+        assert!(
+            files.contains(&json!("hive-site.xml")) && !files.contains(&json!("__spark_libs__")),
+            "{role} has {files:?}"
+        );
+    }
 }

@@ -49,7 +49,7 @@ fn what_the_cluster_would_refuse_is_refused_first_with_the_valid_choices() {
 #[test]
 fn a_job_applied_before_all_that_it_needs_starts_when_the_last_of_it_is_there() {
     let world = World::exclusive("any-order");
-    let mut cluster = sandbox::Sandbox::cluster("any-order");
+    let mut cluster = world.cluster("any-order");
     world.kubernetes.delete(&world.cluster_path()).unwrap();
     let spark = json!({"deps": {"files": ["hdfs:///apps/any-order/late.txt"]}});
     let app = world.create("early", world.parked(json!({"executorNodeLabelExpression": "tardy", "spark": spark})));

@@ -47,7 +47,7 @@ impl World {
 
     fn set_up(self) -> Self {
         self.kubernetes.create("/api/v1/namespaces", &json!({"metadata": {"name": self.name}})).unwrap();
-        let mut cluster = Sandbox::cluster(self.name);
+        let mut cluster = self.cluster(self.name);
         cluster["spec"]["pollIntervalMillis"] = 200.into();
         self.kubernetes.create(&format!("{API}/yarnclusters"), &cluster).unwrap();
         self.cluster_condition("Ready", "True");
@@ -80,9 +80,15 @@ impl World {
         for (name, text) in files.as_object_mut().unwrap() {
             *text = edit(name, self::text(text).to_owned()).into();
         }
-        let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": self.name, "namespace": NAMESPACE}, "data": files});
-        self.kubernetes.kubectl_with(&["apply"], &map.to_string()).unwrap();
+        self.put_texts("ConfigMap", NAMESPACE, self.name, files);
         self.edit_cluster(json!({"configMapName": self.name}));
+    }
+
+    pub fn put_texts(&self, kind: &str, namespace: &str, name: &str, texts: Value) {
+        let field = if kind == "Secret" { "stringData" } else { "data" };
+        let object =
+            json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": namespace}, field: texts});
+        self.kubernetes.kubectl_with(&["apply"], &object.to_string()).unwrap();
     }
 
     pub fn use_no_timeline_server(&self) {
@@ -100,7 +106,9 @@ impl World {
             .iter()
             .map(|url| Proxy::start(url, rule.clone()).unwrap())
             .collect();
-        self.edit_cluster(json!({"resourceManagers": proxies.iter().map(|proxy| &proxy.url).collect::<Vec<_>>()}));
+        self.edit_cluster(
+            json!({"resourceManagers": proxies.iter().map(|proxy| &proxy.server.url).collect::<Vec<_>>()}),
+        );
         self.cluster_condition("Ready", "True");
         proxies
     }
@@ -141,11 +149,7 @@ impl World {
     /// A job whose JVM refuses to start, which is the quickest real failure.
     pub fn doomed(&self, fields: Value) -> Value {
         with(
-            self.probe(
-                "doomed",
-                &[],
-                json!({"spark": {"sparkConf": {"spark.driver.extraJavaOptions": "--no-such-option"}}}),
-            ),
+            self.probe("doomed", &[], json!({"spark": {"sparkConf": {"spark.driver.extraJavaOptions": "-Xms9g"}}})),
             fields,
         )
     }
@@ -204,11 +208,13 @@ impl World {
             }
         }
         if self.kubernetes.exists(&self.cluster_path())? {
-            // Its proxies are gone by now.
-            self.kubernetes.patch(
-                &self.cluster_path(),
-                &json!({"spec": {"resourceManagers": self.hadoop.resource_managers()?}}),
-            )?;
+            // Its proxies are gone by now, and its settings may be broken.
+            let mut spec = with(json!({"auth": {}}), self.cluster(self.name)["spec"].take());
+            for key in ["resourceManagers", "webhdfs", "secretName"] {
+                spec[key] = Value::Null;
+            }
+            spec["auth"]["basic"] = Value::Null;
+            self.kubernetes.patch(&self.cluster_path(), &json!({"spec": spec}))?;
             self.delete_all()?;
             self.kubernetes.request(Method::DELETE, &self.cluster_path())?.send()?;
         }
@@ -244,7 +250,12 @@ impl App<'_> {
         let is_current = |app: &Value| app["status"]["observedGeneration"] == app["metadata"]["generation"];
         eventually(
             &format!("{} to show {what}", self.name),
-            || self.world.kubernetes.get(&self.path()),
+            || {
+                Ok(with(
+                    self.world.kubernetes.get(&self.path())?,
+                    json!({"spec": null, "metadata": {"managedFields": null}}),
+                ))
+            },
             |app| is_current(app) && holds(&app["status"]),
         )["status"]
             .take()

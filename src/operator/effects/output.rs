@@ -1,0 +1,81 @@
+//! What a job has printed. Nothing of it reaches a decision before its secrets are hidden.
+
+use std::time::Duration;
+
+use futures::future::OptionFuture;
+use tokio::time::timeout;
+
+use super::{Effects, Reach, submission};
+use crate::api::{Note, Reason, YarnApplication};
+use crate::client::LogSources;
+use crate::connect::Connection;
+use crate::hadoop::reply::Fault;
+use crate::hadoop::report::{DriverLog, Report};
+use crate::launch::{Redactor, SECRETS_LIST};
+
+/// A result is held back this long for its log, and after that the log is tried for longer.
+const LOG_DEADLINES: [Duration; 2] = [Duration::from_secs(3), Duration::from_secs(20)];
+
+const WITHHELD: &str =
+    "YARN's diagnostics are withheld, because the list of what to hide in them could not be read from HDFS.";
+
+impl Effects<'_> {
+    pub async fn hide_secrets(&self, app: &YarnApplication, report: &mut Report) {
+        let (true, Ok(Reach { connection, .. })) = (report.may_quote_job(), self.reach()) else { return };
+        match timeout(LOG_DEADLINES[0], redactor(connection, app)).await {
+            Ok(Ok(redactor)) => redactor.apply(&mut report.diagnostics),
+            _ => WITHHELD.clone_into(&mut report.diagnostics),
+        }
+    }
+
+    /// The logs of the first attempt and of the last.
+    pub(super) async fn read_logs(&self, app: &YarnApplication) -> Result<Vec<DriverLog>, Note> {
+        let (Reach { cluster, connection, active }, saved) = (self.reach()?, submission(app)?);
+        let is_retry = app.run().is_some_and(|run| run.end.is_some());
+        let read = async {
+            let mut attempts = active.attempts(&saved.user, &saved.application_id).await?;
+            attempts.retain(|attempt| !attempt.container_id.is_empty());
+            attempts.sort_by_key(|attempt| attempt.id);
+            let (Some(last), first) = (attempts.pop(), attempts.first()) else { return Ok(Vec::new()) };
+            let _turn = cluster.log_reads.acquire().await;
+            let (http, hdfs, site) = (&connection.http, &connection.hdfs, &connection.profile.site);
+            let sources = LogSources {
+                http,
+                hdfs,
+                site,
+                scheme: active.address.scheme(),
+                user: &saved.user,
+                application: &saved.application_id,
+            };
+            let last = sources.driver_log(&last).await?;
+            let first = OptionFuture::from(first.map(|first| sources.driver_log(first))).await.transpose();
+            // The first attempt's node may be gone for good.
+            let mut logs: Vec<_> =
+                if is_retry { first.unwrap_or(None) } else { first? }.into_iter().chain([last]).collect();
+            let redactor = redactor(connection, app).await?;
+            logs.iter_mut().flat_map(|log| [&mut log.stdout, &mut log.stderr]).for_each(|text| redactor.apply(text));
+            Ok::<_, Fault>(logs)
+        };
+        let result = timeout(LOG_DEADLINES[usize::from(is_retry)], read)
+            .await
+            .unwrap_or(Err(Fault::Unavailable("no answer in time".into())));
+        result.map_err(|fault| Reason::ApplicationFailed.because(format!("The driver's log cannot be read: {fault}")))
+    }
+}
+
+/// Knows the cluster's passwords, and the secret values that the run was started with.
+async fn redactor(connection: &Connection, app: &YarnApplication) -> Result<Redactor, Fault> {
+    let mut redactor = connection.profile.redactor();
+    let Some(folder) = app.run().and_then(|run| run.staging.as_ref()) else { return Ok(redactor) };
+    for file in connection
+        .hdfs
+        .list(&folder.user, &folder.path)
+        .await?
+        .iter()
+        .filter(|file| file.path_suffix.ends_with(SECRETS_LIST))
+    {
+        let list = connection.hdfs.read(&folder.user, &format!("{}/{}", folder.path, file.path_suffix)).await?;
+        redactor.add(&String::from_utf8_lossy(&list));
+    }
+    Ok(redactor)
+}
