@@ -118,6 +118,20 @@ pub struct OneApp {
     pub app: Report,
 }
 
+/// A timeline server's report, which Hadoop 3.5 wraps and earlier releases do not.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "an application's report")]
+pub enum PastApp {
+    Wrapped { app: Report },
+    Bare(Report),
+}
+
+impl From<PastApp> for Report {
+    fn from((PastApp::Wrapped { app } | PastApp::Bare(app)): PastApp) -> Self {
+        app
+    }
+}
+
 #[derive(Deserialize)]
 pub struct AppList {
     /// Required even when null, so that some other JSON is not taken for an empty list.

@@ -8,6 +8,7 @@ mod launch;
 mod lifecycle;
 mod placement;
 mod quoting;
+mod releases;
 mod replies;
 mod secrets;
 mod simulator;

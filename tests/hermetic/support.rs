@@ -25,10 +25,16 @@ pub fn fixture(path: &str) -> PathBuf {
 
 /// A reply that `cargo sandbox record` saved from a real cluster.
 pub fn recorded(name: &str) -> Reply {
-    static REPLIES: LazyLock<Value> = LazyLock::new(|| {
-        serde_json::from_slice(&std::fs::read(fixture(&format!("hadoop-{HADOOP}/replies.json"))).unwrap()).unwrap()
-    });
-    let reply = &REPLIES[name];
+    static REPLIES: LazyLock<Value> = LazyLock::new(|| recording(HADOOP));
+    reply_in(&REPLIES, name)
+}
+
+pub fn recording(release: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(fixture(&format!("hadoop-{release}/replies.json"))).unwrap()).unwrap()
+}
+
+pub fn reply_in(recording: &Value, name: &str) -> Reply {
+    let reply = &recording[name];
     Reply {
         status: reply["status"].as_u64().expect(name) as u16,
         location: None,
@@ -44,13 +50,17 @@ pub fn read<T: DeserializeOwned>(name: &str) -> T {
 /// The recorded cluster: queues default, etl, ml (default label gpu, priority 5), plain (no
 /// labels), narrow, locked and stopped; labels gpu, with one node, and nowhere.
 pub fn survey() -> Survey {
-    static SURVEY: LazyLock<Survey> = LazyLock::new(|| {
-        let labels = read::<LabelsPage>("labels").node_label_info.into_iter().map(|label| label.name).collect();
-        let (root, nodes) =
-            (read::<SchedulerPage>("scheduler").scheduler.scheduler_info, read::<NodesPage>("nodes").nodes.node);
-        Survey::new(Settings::read(&read::<ConfPage>("conf").into(), true), Some(&root), Some(labels), Some(&nodes))
-    });
+    static SURVEY: LazyLock<Survey> = LazyLock::new(|| survey_in(&recording(HADOOP)));
     SURVEY.clone()
+}
+
+pub fn survey_in(recording: &Value) -> Survey {
+    let reply = |name| reply_in(recording, name);
+    let labels = reply("labels").json::<LabelsPage>().unwrap().node_label_info.into_iter().map(|label| label.name);
+    let root = reply("scheduler").json::<SchedulerPage>().unwrap().scheduler.scheduler_info;
+    let nodes = reply("nodes").json::<NodesPage>().unwrap().nodes.node;
+    let settings = Settings::read(&reply("conf").json::<ConfPage>().unwrap().into(), true);
+    Survey::new(settings, Some(&root), Some(labels.collect()), Some(&nodes))
 }
 
 /// `base` with `fields` merged into it; a null removes a field.

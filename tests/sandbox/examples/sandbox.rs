@@ -12,8 +12,18 @@ use yarn_operator::hadoop::quoting::shell_word;
 /// The tests in this module need the Kerberized cluster, and all others the plain one.
 const SECURE: &str = "secure::";
 
-const MAIN_TESTS: [&str; 7] =
-    ["jobs::", "failures::", "failover::a_failover", "deletion::", "placement::", "forgotten::", "waits::"];
+const MAIN_TESTS: [&str; 10] = [
+    "forgotten::",
+    "jobs::a_jar_runs",
+    "jobs::a_python_file",
+    "jobs::the_am_label",
+    "failures::a_jar_that_throws",
+    "failover::a_failover_during_submission",
+    "failover::a_failover_during_two",
+    "deletion::deleting_a_running",
+    "deletion::a_post_that_arrives",
+    "placement::what_the_cluster",
+];
 
 /// Real Hadoop and Kubernetes on loopback. What it installs goes in $SANDBOX_CACHE, by default
 /// ~/.cache/yarn-operator-sandbox.

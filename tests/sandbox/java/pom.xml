@@ -5,6 +5,21 @@
   <artifactId>sandbox-hadoop</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
+  <!-- As Hadoop 2's own build has them. Jersey asks for older ones, which break the ResourceManager. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.codehaus.jackson</groupId>
+        <artifactId>jackson-jaxrs</artifactId>
+        <version>1.9.13</version>
+      </dependency>
+      <dependency>
+        <groupId>org.codehaus.jackson</groupId>
+        <artifactId>jackson-xc</artifactId>
+        <version>1.9.13</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
   <dependencies>
     <dependency>
       <groupId>org.apache.hadoop</groupId>

@@ -161,8 +161,20 @@ impl Recorder<'_> {
 
     fn stall(&mut self) -> Result<()> {
         NODES.iter().try_for_each(|node| self.sandbox.processes.signal(node, Signal::STOP))?;
-        let id = self.sandbox.hadoop.submit_bare(json!({"queue": "etl"}))?;
-        self.wait(&id, |app| app["diagnostics"].to_string().contains("waiting for resources"))?;
+        let hadoop = &self.sandbox.hadoop;
+        // Hadoop 3.5 schedules between heartbeats, and uses a node until that has missed some.
+        until("an application that gets no container", || {
+            let id = hadoop.submit_bare(json!({"queue": "etl"}))?;
+            self.wait(&id, |app| {
+                app["diagnostics"].to_string().contains("Application is Activated") || app["runningContainers"] == 1
+            })?;
+            let is_waiting = hadoop.application(&id)?["runningContainers"] != 1;
+            if !is_waiting {
+                hadoop.kill_application(&id)?;
+            }
+            ensure!(is_waiting, "{id} got one");
+            Ok(())
+        })?;
         self.get("stalled-scheduler", "scheduler")
     }
 

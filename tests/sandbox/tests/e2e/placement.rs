@@ -76,7 +76,7 @@ fn a_job_applied_before_all_that_it_needs_starts_when_the_last_of_it_is_there() 
         .unwrap()
         .error_for_status()
         .unwrap();
-    assert_says(&app.reason("FileNotFound"), "hdfs:///apps/any-order/late.txt");
+    assert_says(&app.reason("FileNotFound"), "/apps/any-order/late.txt does not exist");
     world.hadoop.put("/apps/any-order/late.txt", "here").unwrap();
 
     app.phase("Accepted");
