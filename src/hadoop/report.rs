@@ -235,6 +235,10 @@ pub struct DriverLog {
 
 /// A log without the header and trailer that a NodeManager or a log server puts around it.
 pub fn unframe(text: &str) -> Option<&str> {
+    // Hadoop 2 leaves out the header of an empty file.
+    if text.trim_start().starts_with("End of LogType:") {
+        return Some("");
+    }
     let (_, contents) = text.split_once("LogContents:\n")?;
     Some(contents.split_once("End of LogType:").map_or(contents, |(log, _)| log))
 }

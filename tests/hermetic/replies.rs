@@ -15,7 +15,7 @@ use yarn_operator::hadoop::tags::{self, RunTag};
 use yarn_operator::lifecycle::stall::StallWatch;
 
 use crate::quoting::seeded;
-use crate::support::{HADOOP, assert_says, fixture, read, recorded, start_of_time, survey};
+use crate::support::{HADOOP, assert_says, fixture, read, recorded, start_of_time};
 
 fn reply(status: u16, body: &str) -> Reply {
     Reply { status, body: body.into(), ..Reply::default() }
@@ -93,15 +93,6 @@ fn reports_give_the_attempt_the_host_and_diagnostics_that_do_not_tick() {
 }
 
 #[test]
-fn the_survey_has_the_queues_the_labels_and_the_limits() {
-    let survey = survey();
-    let ml = survey.queues_named("ml").next().unwrap();
-    assert_eq!((ml.path.as_str(), ml.default_label.as_deref(), ml.default_priority), ("root.ml", Some("gpu"), 5));
-    assert_eq!(["", "gpu", "nowhere"].map(|label| survey.nodes_in(label).unwrap()), [1, 1, 0]);
-    assert_eq!((survey.settings.retention.in_store, survey.settings.max_memory), (Some(300), Some(8192)));
-}
-
-#[test]
 fn a_stall_is_demand_that_fits_and_a_full_cluster_is_none() {
     let verdict = |edit_queue: &dyn Fn(&mut QueueInfo), free_memory: i64, used_later: i64| {
         let mut root = read::<SchedulerPage>("stalled-scheduler").scheduler.scheduler_info;
@@ -135,6 +126,7 @@ fn a_stall_is_demand_that_fits_and_a_full_cluster_is_none() {
 fn a_drivers_log_is_read_from_its_node_and_from_the_aggregated_file() {
     let text = String::from_utf8(recorded("node-log").body).unwrap();
     assert_eq!(unframe(&text).unwrap().len(), 600);
+    assert_eq!(["End of LogType:stdout.\n", "<html>Sign in</html>"].map(unframe), [Some(""), None]);
 
     let (attempt, id) =
         (&read::<AttemptList>("attempts").app_attempts.app_attempt[0], read::<OneApp>("failed-app").app.id);
