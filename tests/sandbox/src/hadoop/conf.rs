@@ -172,7 +172,13 @@ impl Hadoop {
         );
         site.set("yarn.admin.acl", ADMIN).set("yarn.resourcemanager.ha.rm-ids", RESOURCE_MANAGERS.join(","));
         site.set("yarn.resourcemanager.max-completed-applications", Self::KEPT_APPLICATIONS);
-        site.set("yarn.node-labels.fs-store.root-dir", format!("file://{}", self.home().join("labels").display()));
+        // By default these are in /tmp, where another user's sandbox may own them.
+        for store in ["node-labels", "node-attribute"] {
+            site.set(
+                format!("yarn.{store}.fs-store.root-dir"),
+                format!("file://{}", self.home().join(store).display()),
+            );
+        }
         // Without SPARK_LOCAL_IP, Spark looks for an address that is not loopback.
         site.set(
             "yarn.nodemanager.env-whitelist",
