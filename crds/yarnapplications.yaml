@@ -1035,6 +1035,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -1378,6 +1379,7 @@ spec:
                 - jobHash
                 - number
                 type: object
+                x-kubernetes-map-type: atomic
               startTime:
                 description: When YARN received this run.
                 format: date-time

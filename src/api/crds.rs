@@ -17,10 +17,24 @@ pub fn definitions() -> [CustomResourceDefinition; 3] {
             // Without this default a new resource has no status, which kstatus reads as ready.
             if let Some(status) = root.properties.as_mut().and_then(|fields| fields.get_mut("status")) {
                 status.default = Some(JSON(json!({})));
+                own_whole(status);
             }
         }
         crd
     })
+}
+
+/// The API server notes who owns each field, and spends time on those notes at every write. For these
+/// parts one note is enough. The status itself stays open, so that no one's apply can replace `run`.
+fn own_whole(status: &mut JSONSchemaProps) {
+    for (name, field) in status.properties.iter_mut().flatten() {
+        let part = match (name.as_str(), &mut field.items) {
+            ("run", _) => field,
+            ("conditions", Some(JSONSchemaPropsOrArray::Schema(condition))) => &mut **condition,
+            _ => continue,
+        };
+        part.x_kubernetes_map_type = Some("atomic".to_owned());
+    }
 }
 
 /// Joins the lines of each description, and has the API server drop a `null` rather than store it.
