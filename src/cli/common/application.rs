@@ -1,13 +1,15 @@
 //! Reading and following one YarnApplication.
 
+use std::future::ready;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use clap::Args;
-use futures::StreamExt;
 use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
-use kube::api::{Patch, PatchParams, PostParams, WatchParams};
+use kube::api::{Patch, PatchParams, PostParams};
+use kube::runtime::watcher::{self, Event, watcher};
 use kube::{Api, ResourceExt};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
@@ -123,20 +125,16 @@ impl Followed {
 
     /// Reads it again once it may have changed. False if it is gone.
     pub async fn wait(&mut self) -> anyhow::Result<bool> {
-        match &mut self.changes {
-            None => {
-                let this_one = WatchParams::default().fields(&format!("metadata.name={}", self.name()));
-                match timeout(WATCH_SILENCE, self.api.watch_metadata(&this_one, "0")).await {
-                    Ok(Ok(events)) => self.changes = Some(events.map(|event| event.is_ok()).boxed()),
-                    _ => sleep(RETRY_INTERVAL).await,
-                }
-            }
-            Some(changes) => {
-                if timeout(WATCH_SILENCE, changes.next()).await != Ok(Some(true)) {
-                    self.changes = None;
-                    sleep(RETRY_INTERVAL).await;
-                }
-            }
+        let this_one = watcher::Config::default().fields(&format!("metadata.name={}", self.name()));
+        // It lists first. A watch from version 0 would spare that, but some API servers on an older etcd refuse one.
+        let changes = self.changes.get_or_insert_with(|| {
+            let events = watcher(self.api.clone(), this_one);
+            let news = events.try_filter(|event| ready(!matches!(event, Event::Init | Event::InitApply(_))));
+            news.map(|event| event.is_ok()).boxed()
+        });
+        if timeout(WATCH_SILENCE, changes.next()).await != Ok(Some(true)) {
+            self.changes = None;
+            sleep(RETRY_INTERVAL).await;
         }
         self.refresh().await
     }

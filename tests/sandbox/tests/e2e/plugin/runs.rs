@@ -70,6 +70,14 @@ fn a_backfill_runs_each_tick_once_and_no_more_at_a_time_than_it_may() {
     let count = || world.kubernetes.get(&world.collection()).map(|list| list["items"].as_array().unwrap().len().into());
     let running = shell.start("backfill", backfill);
     eventually("two runs", count, |count| count == 2);
+    let page = || {
+        world.kubernetes.kubectl(&["get", "--raw", "/metrics"]).map(|page| {
+            let watches = page.lines().filter(|line| line.starts_with("apiserver_longrunning_requests"));
+            let mut of_one = watches.filter(|line| line.contains(r#"resource="yarnapplications",scope="resource""#));
+            json!(of_one.next().and_then(|line| line.rsplit(' ').next()?.parse::<u32>().ok()))
+        })
+    };
+    eventually("a watch of each run, and no polling", page, |open| open.as_u64() >= Some(2));
     for (run, (day, made)) in runs.iter().zip([("01", 2), ("02", 3), ("03", 3)]) {
         eventually("the next run", count, |count| count == made);
         run.accepted(1);
