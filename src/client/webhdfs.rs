@@ -10,7 +10,7 @@ use url::Url;
 use super::http::{Call, if_found};
 use super::{Http, LocalFile};
 use crate::hadoop::addresses::Address;
-use crate::hadoop::path::{Done, FileStatus, Home, Listing, OneStatus};
+use crate::hadoop::path::{Done, FileStatus, Home, Listing, OneStatus, Page};
 use crate::hadoop::reply::{Fault, Reply};
 use crate::hadoop::token::{HDFS_KIND, Token, TokenReply};
 
@@ -95,6 +95,12 @@ impl WebHdfs {
         Ok(if_found(found)?.map(|listing| listing.statuses.entries).unwrap_or_default())
     }
 
+    /// The first entries, by default 1,000, however many the folder has.
+    pub async fn first_page(&self, user: &str, path: &str) -> Result<Vec<FileStatus>, Fault> {
+        let operation = Operation { method: Method::GET, name: "LISTSTATUS_BATCH", user, path, parameters: &[] };
+        Ok(self.json::<Page>(operation).await?.page.partial_listing.statuses.entries)
+    }
+
     /// Deletes a file, or a folder with all that is in it. One that is not there is no error.
     pub async fn delete(&self, user: &str, path: &str) -> Result<(), Fault> {
         let parameters = &[("recursive", "true")];
@@ -120,15 +126,19 @@ impl WebHdfs {
         self.place(user, path, Content::File(file), readers).await.map(drop)
     }
 
+    pub async fn make_folder(&self, user: &str, path: &str, readers: Readers) -> Result<(), Fault> {
+        let parameters = &[("permission", if readers == Readers::Owner { "700" } else { "755" })];
+        self.json::<Done>(Operation { method: Method::PUT, name: "MKDIRS", user, path, parameters }).await.map(drop)
+    }
+
     async fn place(&self, user: &str, path: &str, content: Content<'_>, readers: Readers) -> Result<FileStatus, Fault> {
         if let Some(status) = self.status(user, path).await? {
             return Ok(status);
         }
         let put = |name, path, parameters| Operation { method: Method::PUT, name, user, path, parameters };
         let folder = path.rsplit_once('/').map_or("/", |(folder, _)| folder);
-        let [folder_mode, file_mode] =
-            if readers == Readers::Owner { ["700", "600"] } else { ["755", "644"] }.map(|mode| [("permission", mode)]);
-        self.json::<Done>(put("MKDIRS", folder, &folder_mode)).await?;
+        self.make_folder(user, folder, readers).await?;
+        let file_mode = [("permission", if readers == Readers::Owner { "600" } else { "644" })];
 
         // Under another name until it is whole, so that no one takes a part for the file.
         let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();

@@ -64,3 +64,15 @@ pub struct Home {
     #[serde(rename = "Path")]
     pub path: String,
 }
+
+#[derive(Deserialize)]
+pub struct Page {
+    #[serde(rename = "DirectoryListing")]
+    pub page: PartialListing,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PartialListing {
+    pub partial_listing: Listing,
+}

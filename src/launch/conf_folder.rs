@@ -1,13 +1,10 @@
 //! The configuration files that the jobs on one runtime get.
 
 use std::collections::BTreeSet;
-use std::io::{Cursor, Write};
 use std::sync::Arc;
 
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, ZipWriter};
-
 use super::Redactor;
+use super::bundle::pack;
 use super::secrets::{is_switch, secrets_in};
 use crate::hadoop::properties::{self, Properties};
 use crate::hadoop::site::{Files, Site, SiteError};
@@ -97,20 +94,15 @@ fn spark_defaults(files: &Files) -> Result<Properties, SiteError> {
     Ok(defaults)
 }
 
-/// Laid out as Spark's `__spark_conf__`. Order and times are fixed, so equal files give equal bytes.
+/// Laid out as Spark's `__spark_conf__`.
 fn archive(files: &Files) -> zip::result::ZipResult<Option<Vec<u8>>> {
     if files.is_empty() {
         return Ok(None);
     }
-    let options = SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Stored)
-        .last_modified_time(DateTime::default());
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in files {
+    let placed = files.iter().map(|(name, content)| {
         let is_sparks =
             name.starts_with("log4j2.") || ["log4j.properties", "metrics.properties"].contains(&name.as_str());
-        zip.start_file(if is_sparks { name.clone() } else { format!("__hadoop_conf__/{name}") }, options)?;
-        zip.write_all(content)?;
-    }
-    Ok(Some(zip.finish()?.into_inner()))
+        (if is_sparks { name.clone() } else { format!("__hadoop_conf__/{name}") }, content.as_slice())
+    });
+    pack(placed).map(Some)
 }

@@ -42,8 +42,7 @@ pub fn launch<'a>(job: &'a CustomJob, draft: &mut Draft<'a>) -> Result<(), Note>
         ("HADOOP_USER_NAME".to_owned(), literal(draft.user())),
     ]);
     if let Some((principal, keytab)) = tokens::own_login(draft)? {
-        let file = draft.stage(KEYTAB_FILE, keytab);
-        draft.launch.files.push(file);
+        draft.give_keytab(keytab);
         public.insert("YARN_OPERATOR_PRINCIPAL".to_owned(), literal(principal));
         public.insert("YARN_OPERATOR_KEYTAB".to_owned(), format!("{{{{PWD}}}}/{KEYTAB_FILE}"));
     }

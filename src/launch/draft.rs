@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::files::{INLINE_LIMIT, Location, Shipped, Upload};
+use super::bundle::{BUNDLE, BUNDLE_FOLDER, SECRETS_LIST, pack};
+use super::files::{INLINE_LIMIT, Kind, Location, Shipped, Upload};
 use super::pattern::Expander;
 use super::placement::Placement;
 use super::source::Source;
 use super::spark::ExecutorFiles;
-use super::{Profile, Redactor, Request};
+use super::{Profile, Redactor, Request, invalid};
 use crate::api::{FileUri, Note};
 use crate::hadoop::quoting::word;
 use crate::hadoop::submission::SubmissionContext;
@@ -21,7 +22,8 @@ pub(super) const KEYTAB_FILE: &str = "__keytab__";
 /// Has `export` lines and the like that must stay out of the launch script.
 pub(super) const PRIVATE_FILE: &str = "__private__.sh";
 /// What a NodeManager puts in every container's folder, and the operator in many.
-pub(super) const TAKEN_NAMES: [&str; 5] = ["tmp", "launch_container.sh", "container_tokens", KEYTAB_FILE, PRIVATE_FILE];
+pub(super) const TAKEN_NAMES: [&str; 6] =
+    ["tmp", "launch_container.sh", "container_tokens", KEYTAB_FILE, PRIVATE_FILE, BUNDLE_FOLDER];
 
 /// Users and groups, beside the run's own user.
 #[derive(Default)]
@@ -54,6 +56,8 @@ pub(super) struct Launch {
     pub archive: Option<String>,
     /// What goes into the run's private folder.
     pub staged: Vec<Upload>,
+    /// Whether a container adds to that folder, which must then exist even if it is empty.
+    pub writes_to_folder: bool,
     pub executor_files: Option<ExecutorFiles>,
     /// File systems that the job says it uses.
     pub named_file_systems: Vec<String>,
@@ -67,6 +71,10 @@ pub(super) struct Draft<'a> {
     pub expander: Expander<'a>,
     /// The job's own secret values.
     pub secrets: Redactor,
+    /// What goes into the bundle, by name.
+    pub private: Vec<(&'static str, Vec<u8>)>,
+    /// What the files in `launch.inline` add to the command.
+    pub inline_size: usize,
     pub launch: Launch,
 }
 
@@ -97,13 +105,33 @@ impl<'a> Draft<'a> {
     /// Gives the ApplicationMaster a file. The command is copied into the logs, and has a size limit.
     pub fn write(&mut self, name: &'static str, text: String, is_secret: bool) {
         let size = word(&text).len();
-        let written: usize = self.launch.inline.iter().map(|(_, text)| word(text).len()).sum();
-        if is_secret || size > INLINE_LIMIT || written + size > 2 * INLINE_LIMIT {
-            let file = self.stage(name, text.as_bytes());
-            self.launch.files.push(file);
+        if is_secret || size > INLINE_LIMIT || self.inline_size + size > 2 * INLINE_LIMIT {
+            self.private.push((name, text.into_bytes()));
         } else {
+            self.inline_size += size;
             self.launch.inline.push((name, text));
         }
+    }
+
+    pub fn give_keytab(&mut self, keytab: &[u8]) {
+        self.private.push((KEYTAB_FILE, keytab.to_vec()));
+    }
+
+    /// Comes last, when every secret is known.
+    pub fn stage_private_files(&mut self) -> Result<(), Note> {
+        let list = (!self.secrets.is_empty()).then(|| self.secrets.list());
+        if self.private.is_empty() {
+            list.map(|list| self.stage(SECRETS_LIST, list.as_bytes()));
+            return Ok(());
+        }
+        let files = self.private.iter().map(|(name, bytes)| (*name, bytes.as_slice()));
+        let bundle = pack(files.chain(list.as_ref().map(|list| (SECRETS_LIST, list.as_bytes()))))
+            .map_err(|error| invalid(format!("The job's private files cannot be packed: {error}")))?;
+        let Shipped { location, .. } = self.stage(BUNDLE, &bundle);
+        self.launch.files.push(Shipped { kind: Kind::Archive, ..Shipped::private(location, BUNDLE_FOLDER) });
+        let paths: String = self.private.iter().map(|(name, _)| format!("{BUNDLE_FOLDER}/{name} ")).collect();
+        self.launch.steps.insert(0, format!("ln -s {paths}."));
+        Ok(())
     }
 
     pub fn stage_files_from(&mut self) -> Result<Vec<Shipped>, Note> {

@@ -1,6 +1,6 @@
 //! The files that a container gets: those already in HDFS, and those that the operator writes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::hadoop::path::{FileStatus, encode};
@@ -28,6 +28,17 @@ impl Location {
     pub fn child(&self, name: &str) -> Self {
         Self::new(&self.authority, format!("{}/{name}", self.path.trim_end_matches('/')))
     }
+}
+
+/// The folders that hold so many of these files that a listing costs less than a lookup of each.
+pub fn crowded_folders<'a>(files: impl Iterator<Item = &'a Location>) -> Vec<Location> {
+    const CROWD: usize = 16;
+    let mut counts = BTreeMap::<_, usize>::new();
+    for file in files {
+        *counts.entry((&file.authority, &file.path[..file.path.rfind('/').unwrap_or(0)])).or_default() += 1;
+    }
+    counts.retain(|_, count| *count >= CROWD);
+    counts.into_keys().map(|(authority, path)| Location::new(authority, format!("{path}/"))).collect()
 }
 
 /// A file named by its content. If it exists, it is used as it is, and never overwritten.

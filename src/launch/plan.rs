@@ -19,9 +19,6 @@ use crate::hadoop::tags::{self, RunTag};
 
 /// YARN's default limit is ten, and the operator needs three.
 const MAX_USER_TAGS: usize = 7;
-/// The staged list of a run's secret values has this after its hash. It is what is hidden from the
-/// status, even after a Secret has been changed.
-pub const SECRETS_LIST: &str = "__secrets__";
 
 pub struct Request<'a> {
     pub app: &'a YarnApplication,
@@ -67,6 +64,8 @@ pub fn plan(request: &Request, profile: &Profile) -> Result<Plan, Note> {
         folder: Folder { location: profile.location(path.to_owned()), salt },
         expander: Expander { listings, unlisted: Vec::new() },
         secrets: Redactor::default(),
+        private: Vec::new(),
+        inline_size: 0,
         launch: Launch::default(),
     };
     match app.spec.workload() {
@@ -75,9 +74,7 @@ pub fn plan(request: &Request, profile: &Profile) -> Result<Plan, Note> {
         Some(Workload::Custom(job)) => custom::launch(job, &mut draft)?,
         Some(Workload::Adopt(_)) | None => return Err(invalid("Set one of spark, shell and custom.")),
     }
-    if !draft.secrets.is_empty() {
-        draft.stage(SECRETS_LIST, draft.secrets.list().as_bytes());
-    }
+    draft.stage_private_files()?;
     let Draft { folder, expander, mut launch, .. } = draft;
     check_tags(&launch.tags)?;
     // The operator would take the one for a claim, and for the other YARN deletes a service's files by name.
@@ -90,7 +87,9 @@ pub fn plan(request: &Request, profile: &Profile) -> Result<Plan, Note> {
 
     let used = launch.locations().map(|file| file.authority.as_str());
     let token_sources = tokens::file_systems(used, &launch.named_file_systems, tenancy.login.is_some(), profile)?;
-    let stages = !launch.staged.is_empty() || launch.executor_files.as_ref().is_some_and(|files| files.is_long());
+    let stages = launch.writes_to_folder
+        || !launch.staged.is_empty()
+        || launch.executor_files.as_ref().is_some_and(|files| files.is_long());
     Ok(Plan {
         intent: Intent {
             placement: launch.placement.clone(),
@@ -166,7 +165,12 @@ impl Plan {
         &self.launch.staged
     }
 
-    /// What follows it there, once all else is found: a list of the files that is too long for the command.
+    /// The run's private folder, if it has to be made and no upload makes it.
+    pub fn empty_folder(&self) -> Option<&Location> {
+        (self.launch.writes_to_folder && self.launch.staged.is_empty()).then_some(&self.folder.location)
+    }
+
+    /// What follows the staged files, once all else is found: a list of the files that is too long for the command.
     pub fn staged_last(&self, found: &Found) -> Option<Upload> {
         let files = self.launch.executor_files.as_ref().filter(|files| files.is_long())?;
         Some(self.folder.upload(spark::CACHE_FILE, files.text(found).as_bytes()))

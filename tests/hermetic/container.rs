@@ -3,10 +3,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Cursor;
 use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use tempfile::TempDir;
+use yarn_operator::hadoop::submission::LocalResource;
+use zip::ZipArchive;
 
 pub struct Started {
     pub arguments: Vec<String>,
@@ -25,14 +28,18 @@ impl Started {
     }
 }
 
-pub fn start(command: &str, env: &BTreeMap<String, String>, files: &[(String, Vec<u8>)]) -> Started {
+pub fn start(command: &str, env: &BTreeMap<String, String>, files: &[((&String, &LocalResource), &[u8])]) -> Started {
     let folder = TempDir::new_in(std::env::temp_dir().canonicalize().unwrap()).unwrap();
     let home = folder.path().to_str().unwrap();
     fs::create_dir(format!("{home}/bin")).unwrap();
     // A link, because a file that was just written cannot be run while another thread forks.
     symlink(crate::support::fixture("java"), format!("{home}/bin/java")).unwrap();
-    for (name, content) in files {
-        fs::write(format!("{home}/{name}"), content).unwrap();
+    for ((name, resource), content) in files {
+        let path = format!("{home}/{name}");
+        match resource.kind {
+            "ARCHIVE" => ZipArchive::new(Cursor::new(content)).unwrap().extract(path).unwrap(),
+            _ => fs::write(path, content).unwrap(),
+        }
     }
     let expand = |text: &str| {
         text.replace("<LOG_DIR>", home)

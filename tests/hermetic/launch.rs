@@ -6,7 +6,7 @@ use yarn_operator::api::Note;
 use yarn_operator::hadoop::path::FileStatus;
 use yarn_operator::hadoop::properties::{self, Properties};
 use yarn_operator::hadoop::submission::SubmissionContext;
-use yarn_operator::launch::{Found, Profile, Upload};
+use yarn_operator::launch::{Found, Profile, Upload, listed_secrets, may_list_secrets};
 
 use crate::container::{Started, start};
 use crate::quoting::{awkward_text, seeded};
@@ -25,7 +25,7 @@ pub fn build_with(profile: &Profile, fields: Value, entries: &[(&str, &[u8])]) -
     let status = FileStatus { length: 7, modification_time: 9, ..FileStatus::default() };
     let found: Found = plan.lookups().map(|file| (file.uri.clone(), status.clone())).collect();
     let staged: Vec<_> = plan.staged().iter().cloned().chain(plan.staged_last(&found)).collect();
-    assert_eq!(plan.intent.folder.is_none(), staged.is_empty());
+    assert_eq!(plan.intent.folder.is_none(), staged.is_empty() && plan.empty_folder().is_none());
     Ok(Built {
         context: plan.build(ID, "hash", &found, [].into()),
         staged,
@@ -44,12 +44,16 @@ pub fn build(spark: Value) -> Result<Built, Note> {
 impl Built {
     pub fn start(&self) -> Started {
         let spec = &self.context.am_container_spec;
-        let link = |upload: &Upload| {
-            Some(spec.local_resources.0.iter().find(|(_, file)| file.resource == upload.location.uri)?.0.clone())
-        };
-        let files: Vec<_> =
-            self.staged.iter().filter_map(|upload| Some((link(upload)?, upload.bytes.to_vec()))).collect();
+        let resource =
+            |upload: &Upload| spec.local_resources.0.iter().find(|(_, file)| file.resource == upload.location.uri);
+        let files: Vec<_> = self.staged.iter().filter_map(|upload| Some((resource(upload)?, &*upload.bytes))).collect();
         start(&spec.commands.as_ref().unwrap().command, &spec.environment.0, &files)
+    }
+
+    /// The run's list of what to hide, as the operator reads it back.
+    pub fn listed_secrets(&self) -> String {
+        let lists = self.staged.iter().filter(|file| may_list_secrets(&file.location.path));
+        lists.map(|file| listed_secrets(&file.location.path, &file.bytes).unwrap()).collect()
     }
 
     pub fn links(&self) -> Vec<&str> {

@@ -80,10 +80,19 @@ fn credentials_in_urls_and_variables_are_staged_and_hidden_whatever_the_kind() {
         let worker = if built.context.application_type == "SHELL" { worker_program(built) } else { Vec::new() };
         let visible = serde_json::to_string(&built.context).unwrap() + &String::from_utf8(worker).unwrap();
         assert!(!visible.contains("canary"), "{index}: {visible}");
-        let list =
-            built.staged.iter().find(|file| file.location.path.ends_with("__secrets__")).expect("a list of secrets");
-        assert!(String::from_utf8_lossy(&list.bytes).lines().any(|line| line == "canary"), "{index}");
+        assert!(built.listed_secrets().lines().any(|line| line == "canary"), "{index}");
     }
+}
+
+#[test]
+fn a_file_in_an_object_store_needs_no_upload_and_a_web_address_stays_out_of_the_command() {
+    let staged = |url: &str| {
+        let built = build(json!({"mainApplicationFile": url})).unwrap();
+        (built.staged.len(), serde_json::to_string(&built.context).unwrap().contains("canary"))
+    };
+    assert_eq!(staged("s3a://bucket/canary/job.jar"), (0, true));
+    assert_eq!(staged("s3a://id:canary@bucket/job.jar"), (1, false));
+    assert_eq!(staged("https://host/canary/job.jar"), (1, false));
 }
 
 #[test]

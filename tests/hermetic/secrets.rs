@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use yarn_operator::api::Note;
-use yarn_operator::launch::{Redactor, SECRETS_LIST};
+use yarn_operator::launch::Redactor;
 
 use crate::launch::{Built, build_with, conf};
 use crate::support::{assert_note, assert_says, profile, profile_with, site_xml};
@@ -24,8 +24,7 @@ fn build(fields: Value) -> Result<Built, Note> {
 
 fn hidden(built: &Built, text: &str) -> String {
     let (mut redactor, mut text) = (Redactor::default(), text.to_owned());
-    let list = built.staged.iter().find(|file| file.location.path.ends_with(SECRETS_LIST)).unwrap();
-    redactor.add(str::from_utf8(&list.bytes).unwrap());
+    redactor.add(&built.listed_secrets());
     redactor.apply(&mut text);
     text
 }
@@ -54,6 +53,18 @@ fn secrets_are_staged_hidden_from_sparks_ui_and_listed_for_the_status() {
         hidden(&built, "canary-a, canary-b 'x' $y, canary-c, canary-d, canary-e on 2027-01-01"),
         "[hidden], [hidden], [hidden], [hidden], [hidden] on 2027-01-01"
     );
+}
+
+#[test]
+fn all_that_only_the_driver_gets_is_one_upload() {
+    let spark = json!({
+        "mainApplicationFile": null, "mainClass": null, "script": "connect(password='canary-f')",
+        "sparkConfFrom": [{"name": "spark.db.login", "valueFrom": secret("a")}],
+        "driver": {"env": [{"name": "LOGIN", "valueFrom": secret("b")}]},
+    });
+    let built = build(json!({"spark": spark})).unwrap();
+    assert_eq!((built.staged.len(), &*conf(&built.start())["spark.db.login"]), (1, "canary-a"));
+    assert_eq!(built.context.am_container_spec.local_resources.0["__private__"].visibility, "APPLICATION");
 }
 
 #[test]

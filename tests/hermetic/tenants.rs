@@ -82,7 +82,7 @@ fn a_job_can_choose_only_among_its_tenants_users() {
             .map(|fields| user(&plain, fields).unwrap()),
         ["etl", "reports", "reports"]
     );
-    let has_keytab = |fields| build(&with_default, fields).unwrap().links().contains(&"__keytab__");
+    let has_keytab = |fields| build(&with_default, fields).unwrap().start().folder.path().join("__keytab__").exists();
     assert_eq!([json!({}), json!({"proxyUser": "reports"})].map(has_keytab), [true, false]);
 
     let cases = [

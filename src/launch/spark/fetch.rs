@@ -3,7 +3,7 @@
 use super::Job;
 use crate::hadoop::properties::{self, Properties};
 use crate::launch::draft::Draft;
-use crate::launch::secrets::secrets_in;
+use crate::launch::secrets::{looks_secret, secrets_in};
 use crate::launch::source::Remote;
 
 pub const PROGRAM_FILE: &str = "__fetch__.java";
@@ -70,6 +70,7 @@ impl Fetch {
         }
         let uploads = !tasks.is_empty();
         if uploads {
+            draft.launch.writes_to_folder = true;
             tasks.insert("folder".to_owned(), draft.folder.location.uri.clone());
             tasks.extend(draft.request.tenancy.login.map(|login| ("principal".to_owned(), login.principal.clone())));
         }
@@ -77,13 +78,16 @@ impl Fetch {
         if tasks.is_empty() {
             return false;
         }
+        // Any part of a web address may be what lets others fetch the file. An object store asks for keys.
+        let is_private = !secrets.is_empty()
+            || job.conf.get(PACKAGES).is_some()
+            || self.files.iter().any(|(remote, ..)| remote.is_web || looks_secret(&remote.url));
         for (index, secret) in secrets.into_iter().filter(|secret| !secret.is_empty()).enumerate() {
             draft.secrets.add(&secret);
             tasks.insert(format!("hide.{index}"), secret);
         }
         draft.write(PROGRAM_FILE, include_str!("java/Fetch.java").to_owned(), false);
-        // Staging them keeps URLs out of the logs, and makes the folder that the program uploads to.
-        draft.write(TASKS_FILE, properties::write(&tasks), uploads);
+        draft.write(TASKS_FILE, properties::write(&tasks), is_private);
         true
     }
 }

@@ -161,8 +161,7 @@ impl<'a> Job<'a> {
             let prefix = if self.version.is_spark_2() { "spark.yarn" } else { "spark.kerberos" };
             self.conf.set(&format!("{prefix}.principal"), principal);
             self.conf.set(&format!("{prefix}.keytab"), KEYTAB_FILE);
-            let file = draft.stage(KEYTAB_FILE, keytab);
-            draft.launch.files.push(file);
+            draft.give_keytab(keytab);
             return Ok(());
         }
         let asks_for_hive = self.conf.get(CATALOG) == Some("hive")

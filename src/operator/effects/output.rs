@@ -11,7 +11,7 @@ use crate::client::LogSources;
 use crate::connect::Connection;
 use crate::hadoop::reply::Fault;
 use crate::hadoop::report::{DriverLog, Report};
-use crate::launch::{Redactor, SECRETS_LIST};
+use crate::launch::{Redactor, listed_secrets, may_list_secrets};
 
 /// A result is held back this long for its log, and after that the log is tried for longer.
 const LOG_DEADLINES: [Duration; 2] = [Duration::from_secs(3), Duration::from_secs(20)];
@@ -69,15 +69,11 @@ impl Effects<'_> {
 async fn redactor(connection: &Connection, app: &YarnApplication) -> Result<Redactor, Fault> {
     let mut redactor = connection.profile.redactor();
     let Some(folder) = app.run().and_then(|run| run.staging.as_ref()) else { return Ok(redactor) };
-    for file in connection
-        .hdfs
-        .list(&folder.user, &folder.path)
-        .await?
-        .iter()
-        .filter(|file| file.path_suffix.ends_with(SECRETS_LIST))
-    {
-        let list = connection.hdfs.read(&folder.user, &format!("{}/{}", folder.path, file.path_suffix)).await?;
-        redactor.add(&String::from_utf8_lossy(&list));
+    let files = connection.hdfs.list(&folder.user, &folder.path).await?;
+    for name in files.iter().map(|file| &file.path_suffix).filter(|name| may_list_secrets(name)) {
+        let content = connection.hdfs.read(&folder.user, &format!("{}/{name}", folder.path)).await?;
+        let list = listed_secrets(name, &content);
+        redactor.add(&list.map_err(|error| Fault::Unavailable(format!("{name} cannot be read: {error}")))?);
     }
     Ok(redactor)
 }

@@ -10,7 +10,7 @@ use kube::{Api, ResourceExt};
 
 use super::{Effects, Reach, posted, submission, unreachable};
 use crate::api::{Note, Reason, ValueSource, YarnApplication};
-use crate::client::Query;
+use crate::client::{Query, Readers};
 use crate::hadoop::path::FileStatus;
 use crate::hadoop::reply::Fault;
 use crate::hadoop::report::{LIVE_STATES, Report, id_parts};
@@ -30,6 +30,8 @@ pub struct SharedRequests {
     searches: Batches<i64, String, Result<Vec<Report>, Note>>,
     /// By user and URI.
     lookups: Batches<(String, String), (), Result<Option<FileStatus>, Fault>>,
+    /// By user and URI too.
+    pages: Batches<(String, String), (), Arc<Vec<FileStatus>>>,
 }
 
 impl Effects<'_> {
@@ -69,7 +71,7 @@ impl Effects<'_> {
             let lists: Vec<_> = plan.unlisted.iter().map(|folder| reach.list(plan.user(), folder)).collect();
             for (folder, entries) in stream::iter(lists).buffered(LOOKUPS_AT_ONCE).try_collect::<Vec<_>>().await? {
                 // A listing has the sizes and times, which spares a lookup of each match.
-                self.found.extend(entries.iter().map(|entry| (folder.child(&entry.path_suffix).uri, entry.clone())));
+                self.found.extend(found_in(folder, &entries));
                 listings.insert(folder.uri.clone(), entries);
             }
         }
@@ -119,19 +121,27 @@ impl Effects<'_> {
         let (reach, plan) = (self.reach()?, self.planned()?);
         let user = plan.user();
         reach.connection.check_identity(&reach.active, user).await?;
+        let mut listed = self.found.clone();
+        for folder in launch::crowded_folders(plan.lookups().filter(|file| !listed.contains_key(&file.uri))) {
+            listed.extend(found_in(&folder, &reach.first_page(user, &folder).await));
+        }
         // In order, so that the same file is named each time if several are missing.
         let lookups: Vec<_> = plan
             .lookups()
-            .filter(|file| !self.found.contains_key(&file.uri))
+            .filter(|file| !listed.contains_key(&file.uri))
             .map(|file| reach.look_up(user, file))
             .collect();
         let shared = futures::future::try_join_all(plan.shared().iter().map(|file| reach.share(user, file)));
         let (found, shared) =
             tokio::join!(stream::iter(lookups).buffered(LOOKUPS_AT_ONCE).try_collect::<Found>(), shared);
         let mut found = found?;
-        found.extend(self.found.clone());
+        found.extend(listed);
         found.extend(shared?);
         found.extend(futures::future::try_join_all(plan.staged().iter().map(|file| reach.upload(user, file))).await?);
+        if let Some(folder) = plan.empty_folder() {
+            let made = reach.connection.hdfs.make_folder(user, &folder.path, Readers::Owner).await;
+            made.map_err(|fault| refused(&fault, "write", folder, user))?;
+        }
         if let Some(file) = plan.staged_last(&found) {
             found.extend([reach.upload(user, &file).await?]);
         }
@@ -167,7 +177,22 @@ impl Effects<'_> {
     }
 }
 
+fn refused(fault: &Fault, action: &str, file: &Location, user: &str) -> Note {
+    fault.note(Reason::StorageUnavailable, &format!("HDFS does not let the operator {action} {} as {user}", file.path))
+}
+
+fn found_in(folder: &Location, entries: &[FileStatus]) -> impl Iterator<Item = (String, FileStatus)> {
+    entries.iter().map(|entry| (folder.child(&entry.path_suffix).uri, entry.clone()))
+}
+
 impl Reach<'_> {
+    /// Empty if it cannot be had. Each file is then looked up, which needs fewer rights and names any trouble.
+    async fn first_page(&self, user: &str, folder: &Location) -> Arc<Vec<FileStatus>> {
+        let hdfs = self.connection.file_system(&folder.authority);
+        let page = async |_| Arc::new(hdfs.first_page(user, &folder.path).await.unwrap_or_default());
+        self.cluster.shared.pages.ask((user.to_owned(), folder.uri.clone()), (), page).await
+    }
+
     async fn look_up(&self, user: &str, file: &Location) -> Result<(String, FileStatus), Note> {
         let status = |_| self.connection.file_system(&file.authority).status(user, &file.path);
         match self.cluster.shared.lookups.ask((user.to_owned(), file.uri.clone()), (), status).await {
@@ -176,20 +201,12 @@ impl Reach<'_> {
                 "hdfs://{}{} does not exist. The job starts once it does.",
                 file.authority, file.path
             ))),
-            Err(fault) => Err(fault.note(
-                Reason::StorageUnavailable,
-                &format!("HDFS does not let the operator look up {} as {user}", file.path),
-            )),
+            Err(fault) => Err(refused(&fault, "look up", file, user)),
         }
     }
 
     async fn list<'a>(&self, user: &str, folder: &'a Location) -> Result<(&'a Location, Vec<FileStatus>), Note> {
-        let failed = |fault: Fault| {
-            fault.note(
-                Reason::StorageUnavailable,
-                &format!("HDFS does not let the operator list {} as {user}", folder.path),
-            )
-        };
+        let failed = |fault| refused(&fault, "list", folder, user);
         Ok((folder, self.connection.file_system(&folder.authority).list(user, &folder.path).await.map_err(failed)?))
     }
 
@@ -204,12 +221,7 @@ impl Reach<'_> {
     }
 
     async fn upload(&self, user: &str, Upload { location, bytes }: &Upload) -> Result<(String, FileStatus), Note> {
-        let failed = |fault: Fault| {
-            fault.note(
-                Reason::StorageUnavailable,
-                &format!("HDFS does not let the operator write {} as {user}", location.path),
-            )
-        };
+        let failed = |fault| refused(&fault, "write", location, user);
         Ok((location.uri.clone(), self.connection.hdfs.ensure(user, &location.path, bytes).await.map_err(failed)?))
     }
 }

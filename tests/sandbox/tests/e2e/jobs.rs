@@ -148,7 +148,7 @@ fn the_am_label_moves_only_the_driver_and_passwords_stay_out_of_the_launch_scrip
     assert!(script.contains("ApplicationMaster") && !script.contains("canary"), "{script}");
     let mut permissions: Vec<_> = world.staged().iter().map(|entry| text(&entry["permission"]).to_owned()).collect();
     permissions.sort();
-    assert_eq!(permissions, ["600", "600", "600", "700"]);
+    assert_eq!(permissions, ["600", "700"]);
 
     app.let_go();
     app.phase("Succeeded");

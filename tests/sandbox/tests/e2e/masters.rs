@@ -201,3 +201,25 @@ mod secure {
         fetching.phase("Succeeded");
     }
 }
+
+#[test]
+fn many_files_in_one_folder_cost_a_listing_and_a_missing_one_is_named() {
+    let world = World::shared("many-files");
+    let paths: Vec<_> = (0..24).map(|index| format!("/apps/many/{index}.txt")).collect();
+    paths[1..].iter().for_each(|path| world.hadoop.put(path, "x").unwrap());
+    let files: Vec<_> = paths.iter().map(|path| json!({"uri": format!("hdfs://{path}")})).collect();
+    let joined = world.processes.root.join("many-files.txt");
+    let job = json!({"custom": {"command": format!("cat *.txt > '{}'", joined.display()), "localResources": files}});
+    let app = world.create("incomplete", job.clone());
+    assert_says(&app.reason("FileNotFound"), &paths[0]);
+    app.delete();
+    app.gone();
+
+    world.hadoop.put(&paths[0], "x").unwrap();
+    let series = r#"hadoop_requests_total{yarn_cluster="many-files",endpoint="webhdfs",result="ok"}"#;
+    let requests = || world.operator().metric(sandbox::Sandbox::REPLICA, series).unwrap();
+    let before = requests();
+    world.create("complete", job).phase("Failed");
+    assert_eq!(fs::read_to_string(joined).unwrap(), "x".repeat(24));
+    assert!(requests() - before < 20.0, "{before}, then {}", requests());
+}
