@@ -19,9 +19,9 @@ impl Turn<'_> {
         };
         let since = submission.ended_since.get_or_insert(MicroTime(self.now)).0;
         let id = submission.application_id.clone();
-        let is_quiet = !may_have_workers || self.is_due(since, STRAGGLERS);
-        let live = self.need(&self.seen.answers.children, Effect::KillChildren)?;
-        if live.is_empty() && is_quiet {
+        // Judged when the list is asked for: by its answer, the time may have passed with a child unlisted.
+        let is_final = !may_have_workers || self.is_due(since, STRAGGLERS);
+        if *self.need(&self.seen.answers.childless, Effect::KillChildren { is_final })? {
             return Ok(());
         }
         self.wake_in(POLL);

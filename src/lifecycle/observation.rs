@@ -82,7 +82,10 @@ pub enum Effect {
     Claim,
     Kill,
     /// Kill the live applications that it started.
-    KillChildren,
+    KillChildren {
+        /// Whether it can start no more.
+        is_final: bool,
+    },
 
     ReadLogs,
     Clean(Staging),
@@ -122,8 +125,8 @@ pub struct Answers {
     /// `None` within if there is no history server, or it does not know the id.
     pub history: Answer<Option<Report>>,
     pub kill: Answer<()>,
-    /// The ids of those that were live.
-    pub children: Answer<Vec<String>>,
+    /// Whether a final list had none.
+    pub childless: Answer<bool>,
     pub logs: Answer<Vec<DriverLog>>,
     pub cleaned: Vec<(Staging, Result<(), Note>)>,
     pub(super) post: Option<Posted>,

@@ -1,5 +1,6 @@
 //! A script's run lasts until the applications that it started are gone.
 
+use k8s_openapi::jiff::SignedDuration;
 use serde_json::json;
 use yarn_operator::api::Phase;
 use yarn_operator::lifecycle::Effect;
@@ -42,4 +43,17 @@ fn the_children_of_a_run_that_yarn_forgot_are_killed_too() {
     bench.settle();
     bench.wait(1);
     assert_eq!((bench.others.len(), bench.status().phase), (0, Phase::Lost));
+}
+
+#[test]
+fn a_list_that_was_asked_for_before_the_workers_were_gone_is_not_the_last() {
+    let mut bench = script();
+    bench.others.clear();
+    bench.yarn_says("KILLED", "KILLED");
+    bench.slow_list = Some((SignedDuration::from_secs(2), report("late", "ACCEPTED", "UNDEFINED")));
+    bench.wait(4);
+    assert_eq!((bench.others.len(), bench.status().phase), (1, Phase::Running));
+    bench.wait(1);
+    bench.wait(1);
+    assert_eq!((bench.others.len(), bench.status().phase), (0, Phase::Killed));
 }

@@ -34,6 +34,8 @@ pub struct Bench {
     tagged: Vec<Report>,
     /// Applications that something else submitted.
     pub others: Vec<Report>,
+    /// How long the next list of children takes, and one that starts meanwhile.
+    pub slow_list: Option<(SignedDuration, Report)>,
     wake_at: Option<Timestamp>,
 }
 
@@ -52,6 +54,7 @@ impl Bench {
             view: None,
             tagged: Vec::new(),
             others: Vec::new(),
+            slow_list: None,
             wake_at: None,
         }
     }
@@ -102,7 +105,13 @@ impl Bench {
             Effect::RemoveFinalizer => self.app.metadata.finalizers = None,
             Effect::Search { .. } => answers.search = Some(Ok(self.tagged.clone())),
             Effect::Find { .. } => answers.candidates = Some(Ok(self.others.clone())),
-            Effect::KillChildren => answers.children = Some(Ok(self.others.drain(..).map(|child| child.id).collect())),
+            Effect::KillChildren { is_final } => {
+                answers.childless = Some(Ok(self.others.drain(..).count() == 0 && is_final));
+                if let Some((delay, child)) = self.slow_list.take() {
+                    self.now += delay;
+                    self.others.push(child);
+                }
+            }
             Effect::Plan { .. } => answers.plan = Some(Ok(Intent::default())),
             Effect::Prepare { .. } => answers.prepare = Some(Ok(())),
             Effect::TakeId => {

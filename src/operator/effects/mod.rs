@@ -53,7 +53,9 @@ impl<'a> Effects<'a> {
         match effect {
             Effect::Search { tag } => answers.search = Some(self.search(&tag).await),
             Effect::Find { users, ended_since } => answers.candidates = Some(self.find(app, &users, ended_since).await),
-            Effect::KillChildren => answers.children = Some(self.kill_children(app).await),
+            Effect::KillChildren { is_final } => {
+                answers.childless = Some(self.kill_children(app).await.map(|killed| is_final && killed == 0))
+            }
             Effect::Plan { folder } => answers.plan = Some(self.plan(app, &folder).await),
             Effect::Prepare { .. } => answers.prepare = Some(self.prepare().await),
             Effect::TakeId => answers.ticket = Some(self.take_id().await),

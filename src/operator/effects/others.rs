@@ -33,8 +33,8 @@ impl Effects<'_> {
         Ok(found)
     }
 
-    /// Anyone can forge a tag, so only the run's own user's applications count.
-    pub(super) async fn kill_children(&self, app: &YarnApplication) -> Result<Vec<String>, Note> {
+    /// Returns how many were live. Anyone can forge a tag, so only the run's own user's applications count.
+    pub(super) async fn kill_children(&self, app: &YarnApplication) -> Result<usize, Note> {
         let (reach, saved) = (self.reach()?, submission(app)?);
         let (tag, user) = (tags::children_of(&saved.application_id), saved.user.as_str());
         let live = reach
@@ -46,6 +46,6 @@ impl Effects<'_> {
         for id in &ids {
             reach.kill(user, id, &why).await?;
         }
-        Ok(ids)
+        Ok(ids.len())
     }
 }

@@ -160,7 +160,7 @@ impl History {
                 self.write(pass, |app| app.metadata.finalizers = Some(vec![FINALIZER.to_owned()]))?
             }
             Effect::RemoveFinalizer => self.write(pass, |app| app.metadata.finalizers = None)?,
-            Effect::Delete | Effect::Find { .. } | Effect::KillChildren => {
+            Effect::Delete | Effect::Find { .. } | Effect::KillChildren { .. } => {
                 unreachable!("each history has a Spark job with no TTL")
             }
             Effect::Search { tag } => {
