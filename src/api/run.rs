@@ -158,6 +158,13 @@ pub struct Submission {
     pub stop: Option<Stop>,
 }
 
+impl Submission {
+    /// Whether the monitor's lists tell all. They have no news of an adopted one, and no more of one that has ended.
+    pub fn is_monitored(&self) -> bool {
+        self.accepted && !self.adopted && self.missing_since.is_none() && self.ended_since.is_none()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum Stop {
     Deleted,

@@ -10,10 +10,10 @@ use serde_json::json;
 use super::Http;
 use super::http::{Call, if_found, if_served};
 use crate::hadoop::addresses::Address;
+use crate::hadoop::app_list::Keep;
 use crate::hadoop::reply::Fault;
 use crate::hadoop::report::{
-    AppList, Attempt, AttemptList, Info, InfoEnvelope, InternalState, NewApplication, NewToken, OneApp, Report,
-    UserInfo,
+    Attempt, AttemptList, Info, InfoEnvelope, InternalState, NewApplication, NewToken, OneApp, Report, UserInfo,
 };
 use crate::hadoop::scheduler::{LabelsPage, NodeInfo, NodesPage, QueueInfo, SchedulerPage};
 use crate::hadoop::settings::ConfPage;
@@ -121,6 +121,10 @@ impl ResourceManager {
     }
 
     pub async fn applications(&self, query: Query<'_>) -> Result<Vec<Report>, Fault> {
+        self.applications_where(query, &|_| true).await
+    }
+
+    pub async fn applications_where(&self, query: Query<'_>, keep: Keep<'_>) -> Result<Vec<Report>, Fault> {
         // The optional list cache is keyed by the query. Every application began after 1970.
         static VARIATION: AtomicU64 = AtomicU64::new(1);
         let variation =
@@ -137,7 +141,7 @@ impl ResourceManager {
             call = call.query(name, value);
         }
         let call = call.query("deSelects", UNNEEDED_FIELDS).query("startedTimeBegin", variation.to_string());
-        Ok(call.read::<AppList>().await?.apps.app)
+        call.send().await?.applications(keep)
     }
 
     /// A report says FINISHED while the ApplicationMaster is still shutting down.

@@ -3,6 +3,7 @@
 pub mod addresses;
 mod advice;
 pub mod aggregated;
+pub mod app_list;
 pub mod containers;
 mod cursor;
 pub mod frame;

@@ -1,11 +1,12 @@
 //! What a reply means. The status code alone misleads: a standby can answer 200, a refusal by an
 //! ACL is 400, any `IOException` in the ResourceManager is 404, and a standby NameNode says 403.
 
+use std::marker::PhantomData;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, DeserializeSeed};
 
 use super::advice;
 use super::text::{one_line, pattern};
@@ -76,15 +77,23 @@ impl Reply {
     }
 
     pub fn json<T: DeserializeOwned>(self) -> Result<T, Fault> {
+        self.json_with(PhantomData)
+    }
+
+    pub(super) fn json_with<T>(self, seed: impl Copy + for<'de> DeserializeSeed<'de, Value = T>) -> Result<T, Fault> {
         // The ResourceManager writes a ratio of zero to zero as a bare word, which is not JSON.
         static NOT_A_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([^\\]":)(NaN|-?INF|-?Infinity)\b"#));
         let body = self.expect(&[200, 202])?.body;
-        serde_json::from_slice(&body).or_else(|_| {
+        let read = |bytes: &[u8]| {
+            let mut json = serde_json::Deserializer::from_slice(bytes);
+            seed.deserialize(&mut json).and_then(|value| json.end().map(|()| value))
+        };
+        read(&body).or_else(|_| {
             let text = String::from_utf8_lossy(&body);
             if !text.trim_start().starts_with('{') {
                 return Err(Fault::Standby(format!("the answer is not JSON: {}", prose(&text))));
             }
-            serde_json::from_str(&NOT_A_NUMBER.replace_all(&text, "${1}null"))
+            read(NOT_A_NUMBER.replace_all(&text, "${1}null").as_bytes())
                 .map_err(|error| Fault::Unavailable(format!("the answer cannot be read: {error}")))
         })
     }

@@ -63,6 +63,11 @@ impl Report {
         self.state == "RUNNING"
     }
 
+    /// Whether it runs with no container but its master's.
+    pub fn is_alone(&self) -> bool {
+        self.is_running() && self.running_containers == 1
+    }
+
     /// Whether YARN has stored the application, so that a failover with recovery keeps it.
     pub fn is_accepted(&self) -> bool {
         self.state == "ACCEPTED" || self.is_running() || self.has_ended()
@@ -143,19 +148,6 @@ impl From<PastApp> for Report {
     fn from((PastApp::Wrapped { app } | PastApp::Bare(app)): PastApp) -> Self {
         app
     }
-}
-
-#[derive(Deserialize)]
-pub struct AppList {
-    /// Required even when null, so that some other JSON is not taken for an empty list.
-    #[serde(deserialize_with = "or_default")]
-    pub apps: Apps,
-}
-
-#[derive(Default, Deserialize)]
-pub struct Apps {
-    #[serde(default, deserialize_with = "list")]
-    pub app: Vec<Report>,
 }
 
 /// The ResourceManager's internal state, which has more values than a report's.

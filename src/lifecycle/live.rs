@@ -7,6 +7,7 @@ use super::turn::{Halt, Step, Turn};
 use super::{Effect, Facts, Posted, Sighting};
 use crate::api::{KILL_ANNOTATION, Reason, Stop, Submission, UpdatePolicy, whole_seconds};
 use crate::hadoop::report::Report;
+use crate::hadoop::survey::Scheduler;
 use crate::hadoop::text::head;
 
 const DIAGNOSTICS_LIMIT: usize = 4096;
@@ -22,7 +23,7 @@ const FIRST_LOOK: SignedDuration = SignedDuration::from_millis(50);
 /// YARN usually accepts within milliseconds, and the states before that are not worth a write.
 const QUIET_START: SignedDuration = SignedDuration::from_secs(3);
 
-/// The scheduler says why an application waits a moment after it has accepted it.
+/// The Capacity Scheduler always says why an application waits, soon after accepting it. Others may not.
 const DIAGNOSTICS_LAG: SignedDuration = SignedDuration::from_millis(200);
 
 impl<'a> Turn<'a> {
@@ -36,10 +37,7 @@ impl<'a> Turn<'a> {
         let overdue = !saved.adopted && saved.running_since.is_none() && self.pending_deadline_passed().is_some();
         let facts = self.connected()?;
         let answers = &self.seen.answers;
-        // The monitor has no news of an adopted one, and no more of one that has ended.
-        let is_monitored =
-            saved.accepted && !saved.adopted && saved.missing_since.is_none() && saved.ended_since.is_none();
-        let is_settled = is_monitored && self.stopping().is_none() && !overdue;
+        let is_settled = saved.is_monitored() && self.stopping().is_none() && !overdue;
         if is_settled && !answers.doubt && answers.sighting.is_none() {
             self.explain(facts);
             return Ok(());
@@ -105,7 +103,9 @@ impl<'a> Turn<'a> {
 
     fn present(&mut self, saved: &Submission, report: &Report, facts: &'a Facts) -> Step {
         let age = saved.post_time.as_ref().map_or(SignedDuration::MAX, |time| self.now.duration_since(time.0));
-        let is_unexplained = report.state == "ACCEPTED" && report.diagnostics.is_empty() && age < DIAGNOSTICS_LAG;
+        let awaits_words =
+            age < DIAGNOSTICS_LAG || (matches!(facts.survey.scheduler, Scheduler::Capacity(_)) && age < QUIET_START);
+        let is_unexplained = report.state == "ACCEPTED" && report.diagnostics.is_empty() && awaits_words;
         if !saved.accepted && (is_unexplained || !report.is_accepted()) {
             self.wake_in((age / 2).clamp(SignedDuration::from_millis(20), SignedDuration::from_secs(2)));
             if age < QUIET_START && self.stopping().is_none() {
@@ -191,8 +191,8 @@ impl<'a> Turn<'a> {
             if report.is_running() {
                 submission.running_since.get_or_insert(now.clone());
             }
-            let is_alone = report.is_running() && report.running_containers == 1;
-            submission.alone_since = submission.alone_since.take().or(Some(now)).filter(|_| is_alone);
+
+            submission.alone_since = submission.alone_since.take().or(Some(now)).filter(|_| report.is_alone());
         });
         if report.is_accepted() {
             self.run.refusal = None;

@@ -16,6 +16,7 @@ mod lean;
 mod metrics;
 mod monitor;
 mod namespaces;
+mod pace;
 mod pass;
 mod queue;
 mod schedule_pass;
@@ -24,6 +25,7 @@ mod store;
 mod surveyor;
 mod sweeper;
 mod tracker;
+mod watched;
 mod watches;
 mod worker;
 mod writer;
@@ -80,6 +82,7 @@ pub struct Operator {
     clusters: clusters::Clusters,
     namespaces: namespaces::Namespaces,
     queue: queue::Queue,
+    pace: pace::Pace,
     events: events::Events,
     metrics: metrics::Metrics,
     /// How many watches have yet to finish their first list.
@@ -134,6 +137,7 @@ impl Operator {
             clusters: clusters::Clusters::default(),
             namespaces: namespaces::Namespaces::default(),
             queue: queue::Queue::default(),
+            pace: pace::Pace::default(),
             events: events::Events::default(),
             metrics: metrics::Metrics::default(),
         })

@@ -2,6 +2,7 @@
 //! tick asks whether the ResourceManager is still active, what runs, and what has ended.
 
 use std::convert::Infallible;
+use std::mem::replace;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,7 +38,8 @@ pub async fn run(operator: &Operator, cluster: &Cluster, connection: &Arc<Connec
             Ok(active) => {
                 info!(cluster = cluster.name, epoch = active.info.epoch, "{} is active", active.address);
                 let earlier =
-                    last_up.as_ref().filter(|_| known_epoch != active.info.epoch).map(|last| last.survey.clone());
+                    last_up.as_ref().filter(|last| known_epoch != active.info.epoch && last.survey_trouble.is_none());
+                let earlier = earlier.map(|last| last.survey.clone());
                 let Err(fault) = Session { operator, cluster, connection, active: &active }.run(earlier).await;
                 fault.at(&active.address)
             }
@@ -87,20 +89,23 @@ impl Session<'_> {
         let work = async {
             let mut surveyor = Surveyor::new(self, before_failover);
             // Nothing waits for the list of the backlog, which a new ResourceManager can take seconds over.
-            let (health, running) = tokio::join!(surveyor.survey(), self.list_live(Coverage::Running));
+            let (health, running) = tokio::join!(surveyor.first_view(), self.list_live(Coverage::Running));
             running?;
             self.cluster.report(self.connection, health);
+            // News that came while the cluster was out of view must not wait for the review of every resource.
+            self.operator.wake_each(self.cluster.tracker.with_news());
             tokio::select! {
                 result = self.follow_live() => result,
-                result = self.follow_ended() => result,
+
                 never = surveyor.run() => match never {},
                 never = sweeper::run(self) => match never {},
             }
         };
         tokio::select! {
-            result = self.heartbeat() => result,
-            result = work => result,
-        }
+                    result = self.heartbeat() => result,
+        result = self.follow_ended() => result,
+                    result = work => result,
+                }
     }
 
     async fn heartbeat(&self) -> Result<Infallible, Fault> {
@@ -111,8 +116,10 @@ impl Session<'_> {
     }
 
     async fn follow_live(&self) -> Result<Infallible, Fault> {
-        let mut resync_at = Instant::now();
+        // The first list of the backlog lets the first ends go ahead of it.
+        let (mut resync_at, mut pause) = (Instant::now() + self.tick() * 2, self.tick());
         loop {
+            sleep(pause).await;
             let took = if self.cluster.tracker.take_unseen() || Instant::now() >= resync_at {
                 let took = self.list_live(Coverage::AllLive).await?;
                 resync_at = Instant::now() + (took * 50).clamp(RESYNC_INTERVALS[0], RESYNC_INTERVALS[1]).max(took * 5);
@@ -120,14 +127,16 @@ impl Session<'_> {
             } else {
                 self.list_live(Coverage::Running).await?
             };
-            sleep(self.pause_after(took)).await;
+            pause = self.pause_after(took);
         }
     }
 
     async fn list_live(&self, coverage: Coverage) -> Result<Duration, Fault> {
         let (asked_at, tags) = (Instant::now(), self.tags());
         let states = if coverage == Coverage::AllLive { LIVE_STATES } else { "RUNNING" };
-        let reports = self.active.applications(Query { states, tags: Some(&tags), ..Query::default() }).await?;
+        let is_news = |report: &_| self.cluster.tracker.sift(report, asked_at);
+        let reports =
+            self.active.applications_where(Query { states, tags: Some(&tags), ..Query::default() }, &is_news).await?;
         self.operator.wake_each(self.cluster.tracker.deliver(reports, coverage, asked_at));
         Ok(asked_at.elapsed())
     }
@@ -135,7 +144,7 @@ impl Session<'_> {
     /// What this misses drops out of the live lists, and is then asked for by id.
     async fn follow_ended(&self) -> Result<Infallible, Fault> {
         let mut clock = RemoteClock { millis: self.active.info.epoch, at: Instant::now() };
-        let mut since = clock.millis;
+        let (mut since, mut took_before) = (clock.millis, Duration::ZERO);
         loop {
             let (asked_at, tags) = (Instant::now(), self.tags());
             let finished_since = Some(since.saturating_sub(FINISH_MARGIN_MILLIS).max(1));
@@ -149,7 +158,9 @@ impl Session<'_> {
             }
             since = clock.reads_at_least(asked_at);
             self.operator.wake_each(self.cluster.tracker.deliver(reports, Coverage::SomeEnded, asked_at));
-            sleep(self.pause_after(asked_at.elapsed())).await;
+            // One slow answer, as a new ResourceManager's first is, is no reason to learn of ends later.
+            let took = asked_at.elapsed();
+            sleep(self.tick().saturating_sub(took).max(replace(&mut took_before, took).min(took) * 2)).await;
         }
     }
 

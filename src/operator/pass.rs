@@ -26,8 +26,12 @@ impl Work for YarnApplication {
         &operator.queue
     }
 
-    fn wake(operator: &Operator, keys: Vec<Key>) {
-        operator.wake_each(keys);
+    fn wake(operator: &Operator, key: Key) {
+        operator.wake(key, LaneId::for_news);
+    }
+
+    fn review(operator: &Operator, key: Key) {
+        operator.wake(key, LaneId::for_review);
     }
 
     async fn pass(operator: &Operator, key: &Key) -> Passed {
@@ -40,12 +44,14 @@ impl Work for YarnApplication {
 }
 
 impl Operator {
-    pub(super) fn wake_each(&self, keys: Vec<Key>) {
-        for key in keys {
-            if let Some(app) = self.store.get(&key) {
-                self.queue.wake(key, LaneId::of(&app), None);
-            }
+    fn wake(&self, key: Key, lane: fn(&YarnApplication) -> LaneId) {
+        if let Some(app) = self.store.get(&key) {
+            self.queue.wake(key, lane(&app), None);
         }
+    }
+
+    pub(super) fn wake_each(&self, keys: Vec<Key>) {
+        keys.into_iter().for_each(|key| self.wake(key, LaneId::for_news));
     }
 
     pub(super) fn wake_all_on(&self, cluster: &str) {
@@ -58,7 +64,7 @@ impl Operator {
         // So that a backlog starts in the order in which it was applied.
         apps.sort_by_key(|app| app.metadata.creation_timestamp.as_ref().map(|time| time.0));
         for app in apps {
-            self.queue.wake(Key::of(&*app), LaneId::of(&app), None);
+            self.queue.wake(Key::of(&*app), LaneId::for_review(&app), None);
         }
     }
 }
@@ -133,7 +139,7 @@ impl Pass<'_> {
     /// News is left for later while the cluster is out of view, because no decision would use it.
     fn collect(&self, cluster: Option<&Cluster>, view: &ClusterView) -> Option<News> {
         let (tracker, live) = (&cluster?.tracker, self.app.run()?.live()?);
-        tracker.track(self.key, live);
+        tracker.track(self.key, &self.app);
         matches!(view, ClusterView::Up(_)).then(|| tracker.collect(live))?
     }
 
@@ -162,9 +168,7 @@ impl Pass<'_> {
                 if self.app.current_cluster() != first_cluster {
                     return Ok(Some(Duration::ZERO));
                 }
-                if let Some((cluster, live)) = cluster.zip(self.app.run().and_then(|run| run.live())) {
-                    cluster.tracker.track(self.key, live);
-                }
+                cluster.inspect(|cluster| cluster.tracker.track(self.key, &self.app));
             }
             debug!(resource = %self.key, application_id = self.application_id(), effect = ?decision.effect, saved = decision.status.is_some());
             match decision.effect {
@@ -193,6 +197,7 @@ impl Pass<'_> {
     }
 
     fn keep(&mut self, saved: YarnApplication) {
+        self.operator.pace.written(version(&saved));
         self.app = self.operator.remember(saved, Origin::Reply).new;
     }
 

@@ -1,8 +1,8 @@
 //! Which resource is looked at next. One resource has one pass at a time.
 //!
-//! Each cluster has a lane for starting runs and a lane for following them, each with its own
-//! limit, and within a lane the namespaces take turns. So a slow cluster holds up no other, a
-//! backlog of submissions delays no status or kill, and one namespace's burst delays no other's job.
+//! Each cluster has a lane for each kind of [`Task`], with its own limit, and within a lane the
+//! namespaces take turns. So a slow cluster holds up no other, a backlog of submissions or of reviews
+//! delays no status or kill, and one namespace's burst delays no other's job.
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -14,34 +14,72 @@ use super::lock;
 use super::store::Key;
 use crate::api::YarnApplication;
 
-const PASSES_PER_LANE: usize = 16;
+const FOLLOWED_AT_ONCE: usize = 32;
+/// After a long outage each review is a write.
+const REVIEWS_AT_ONCE: usize = 4;
+/// Beyond a lane's limit, for namespaces that have no pass in it. Another's passes may all be slow.
+const SPARE_PLACES: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Task {
+    #[default]
+    Start,
+    Follow,
+    /// For a run that has no news of its own. A restart or a failover calls for one of every resource.
+    Review,
+}
 
 /// Schedules need no cluster, and share the default one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LaneId {
     cluster: Arc<str>,
-    starts_runs: bool,
+    task: Task,
 }
 
 impl LaneId {
-    pub fn of(app: &YarnApplication) -> Self {
-        let is_waiting = app.run().is_none_or(|run| run.submission.is_none() && run.end.is_none());
-        Self {
-            cluster: app.current_cluster().into(),
-            starts_runs: is_waiting && app.metadata.deletion_timestamp.is_none(),
-        }
+    /// For when the resource or its application has changed.
+    pub fn for_news(app: &YarnApplication) -> Self {
+        Self::of(app, Task::Follow)
+    }
+
+    /// For a timer, or a change to something that many resources share.
+    pub fn for_review(app: &YarnApplication) -> Self {
+        Self::of(app, Task::Review)
+    }
+
+    fn of(app: &YarnApplication, if_settled: Task) -> Self {
+        let task = match app.run().map(|run| (&run.submission, &run.end)) {
+            _ if app.metadata.deletion_timestamp.is_some() => Task::Follow,
+            None | Some((None, None)) => Task::Start,
+            Some((Some(live), None)) if !live.is_monitored() || live.stop.is_some() => Task::Follow,
+            Some(_) => if_settled,
+        };
+        Self { cluster: app.current_cluster().into(), task }
     }
 }
 
 #[derive(Default)]
 struct Lane {
-    busy: usize,
-    /// A list for each namespace that has something waiting.
+    /// The namespace of each pass.
+    busy: Vec<Arc<str>>,
+    /// A list for each namespace that has something waiting. A key that has moved to another lane is left behind.
     turns: VecDeque<VecDeque<Key>>,
 }
 
+impl Lane {
+    fn next(&mut self, limit: usize) -> Option<Key> {
+        let may_go = |key: &Key| self.busy.len() < limit || !self.busy.contains(&key.namespace);
+        let mut turns = self.turns.iter().take_while(|_| self.busy.len() < limit + SPARE_PLACES);
+        let mut keys = self.turns.remove(turns.position(|keys| keys.front().is_some_and(may_go))?)?;
+        let key = keys.pop_front();
+        self.turns.extend((!keys.is_empty()).then_some(keys));
+        key
+    }
+}
+
+#[derive(PartialEq)]
 enum Slot {
-    Waiting,
+    Waiting(Task),
     /// The pass must be repeated unless it ends up having seen this resourceVersion.
     Busy {
         news: u64,
@@ -77,10 +115,10 @@ impl Queue {
     pub fn wake(&self, key: Key, lane: LaneId, version: Option<u64>) {
         let mut state = lock(&self.state);
         match state.slots.get_mut(&key) {
-            Some(Slot::Waiting) => {}
             Some(Slot::Busy { news }) => *news = version.unwrap_or(u64::MAX).max(*news),
-            None => {
-                state.slots.insert(key.clone(), Slot::Waiting);
+            Some(Slot::Waiting(task)) if *task == Task::Follow || lane.task != Task::Follow => {}
+            _ => {
+                state.slots.insert(key.clone(), Slot::Waiting(lane.task));
                 let turns = &mut state.lanes.entry(lane).or_default().turns;
                 match turns.iter_mut().find(|keys| keys.front().is_some_and(|first| first.namespace == key.namespace)) {
                     Some(keys) => keys.push_back(key),
@@ -101,27 +139,34 @@ impl Queue {
     }
 
     /// The next resource whose lane has room. The caller must `finish` it.
-    pub fn take(&self) -> Option<(Key, LaneId)> {
-        let mut state = lock(&self.state);
-        let (id, lane) =
-            state.lanes.iter_mut().find(|(_, lane)| lane.busy < PASSES_PER_LANE && !lane.turns.is_empty())?;
-        let mut keys = lane.turns.pop_front()?;
-        let (key, id) = (keys.pop_front()?, id.clone());
-        lane.turns.extend((!keys.is_empty()).then_some(keys));
-        lane.busy += 1;
-        state.slots.insert(key.clone(), Slot::Busy { news: 0 });
-        Some((key, id))
+    pub fn take(&self, starts_at_once: usize) -> Option<(Key, LaneId)> {
+        let State { lanes, slots, .. } = &mut *lock(&self.state);
+        let limit = |task| match task {
+            Task::Start => starts_at_once,
+            Task::Follow => FOLLOWED_AT_ONCE,
+            Task::Review => REVIEWS_AT_ONCE,
+        };
+        lanes.retain(|_, lane| !lane.busy.is_empty() || !lane.turns.is_empty());
+        for (id, lane) in lanes {
+            while let Some(key) = lane.next(limit(id.task)) {
+                if let Some(slot) = slots.get_mut(&key).filter(|slot| **slot == Slot::Waiting(id.task)) {
+                    *slot = Slot::Busy { news: 0 };
+                    lane.busy.push(key.namespace.clone());
+                    return Some((key, id.clone()));
+                }
+            }
+        }
+        None
     }
 
     /// Returns whether something happened that the pass has not seen.
     pub fn finish(&self, key: &Key, lane: &LaneId, version_seen: u64, wake_at: Option<Instant>) -> bool {
         let mut state = lock(&self.state);
         state.set_timer(key, wake_at);
-        if let Some(own) = state.lanes.get_mut(lane) {
-            own.busy -= 1;
-            if own.busy == 0 && own.turns.is_empty() {
-                state.lanes.remove(lane);
-            }
+        if let Some(Lane { busy, .. }) = state.lanes.get_mut(lane)
+            && let Some(own) = busy.iter().position(|namespace| *namespace == key.namespace)
+        {
+            busy.swap_remove(own);
         }
         matches!(state.slots.remove(key), Some(Slot::Busy { news }) if news > version_seen)
     }

@@ -20,8 +20,8 @@ impl Work for ScheduledYarnApplication {
         &operator.schedules.queue
     }
 
-    fn wake(operator: &Operator, keys: Vec<Key>) {
-        keys.into_iter().for_each(|key| operator.schedules.wake(key));
+    fn wake(operator: &Operator, key: Key) {
+        operator.schedules.wake(key);
     }
 
     async fn pass(operator: &Operator, key: &Key) -> Passed {

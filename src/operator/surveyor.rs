@@ -42,6 +42,7 @@ pub struct Surveyor<'a> {
 
 impl<'a> Surveyor<'a> {
     pub fn new(session: Session<'a>, before_failover: Option<Arc<Survey>>) -> Self {
+        let latest = before_failover.clone().map(|survey| (survey, None));
         let earlier = before_failover.map(|survey| (survey, Instant::now() + NODES_RETURN));
         Self {
             session,
@@ -49,26 +50,32 @@ impl<'a> Surveyor<'a> {
             settings: None,
             own_user: None,
             stall_watch: StallWatch::default(),
-            latest: None,
+            latest,
             has_sought_witness: false,
             earlier,
         }
     }
 
+    /// A new ResourceManager is slow over its first pages, so until it has served them the old one's stand.
+    pub async fn first_view(&mut self) -> Health {
+        if self.earlier.is_some() { self.health(None) } else { self.survey().await }
+    }
+
     pub async fn run(mut self) -> Infallible {
-        let mut took = Duration::ZERO;
+        let round = self.session.tick() * TICKS_PER_ROUND;
+        let mut pause = if self.earlier.is_some() { self.session.tick() } else { round };
         loop {
-            sleep((self.session.tick() * TICKS_PER_ROUND).max(took * 10)).await;
+            sleep(pause).await;
             let started = Instant::now();
             let health = self.survey().await;
             self.session.cluster.report(self.session.connection, health);
-            took = started.elapsed();
+            pause = round.max(started.elapsed() * 10);
         }
     }
 
     /// A page that cannot be read does not stop the monitoring: the last survey stands.
-    pub async fn survey(&mut self) -> Health {
-        let session @ Session { cluster, active, .. } = self.session;
+    async fn survey(&mut self) -> Health {
+        let session @ Session { cluster, .. } = self.session;
         let looks_far_back = !self.has_sought_witness;
         let (result, witness) = tokio::join!(self.read_pages(), find_witness(session, looks_far_back));
         self.has_sought_witness |= witness.is_ok();
@@ -78,13 +85,17 @@ impl<'a> Surveyor<'a> {
         if let Err(fault) = &result {
             warn!(cluster = cluster.name, "cannot survey the cluster: {fault}");
         }
-        let survey_trouble = result.err().filter(|_| self.latest.is_none()).map(|fault| fault.to_string());
+        self.health(result.err().filter(|_| self.latest.is_none()).map(|fault| fault.to_string()))
+    }
+
+    fn health(&self, survey_trouble: Option<String>) -> Health {
+        let Session { connection, active, .. } = self.session;
         let (survey, stall) = self.latest.clone().unwrap_or_default();
         Health::Up(Arc::new(Active {
             address: active.address.clone(),
             info: active.info.clone(),
             since: self.since,
-            servers: session.connection.resource_managers.iter().map(|address| digest(address.to_string())).collect(),
+            servers: connection.resource_managers.iter().map(|address| digest(address.to_string())).collect(),
             survey,
             survey_trouble,
             stall,

@@ -2,14 +2,15 @@
 //! over once, so a replica that is behind cannot keep writing what it last saw.
 
 use std::collections::{BTreeSet, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::lock;
 use super::store::Key;
-use crate::api::Submission;
+use crate::api::{Submission, YarnApplication, YarnApplicationStatus};
 use crate::hadoop::report::Report;
 
 pub enum News {
@@ -49,7 +50,8 @@ struct State {
 pub struct Tracker(Mutex<State>);
 
 impl Tracker {
-    pub fn track(&self, key: &Key, live: &Submission) {
+    pub fn track(&self, key: &Key, app: &YarnApplication) {
+        let (Some(status), Some(live)) = (&app.status, app.run().and_then(|run| run.live())) else { return };
         let mut state = lock(&self.0);
         // An adopted one lacks the tag that the monitor lists by, so it is asked for by id.
         if live.adopted || state.entries.contains_key(&live.application_id) {
@@ -57,7 +59,8 @@ impl Tracker {
         }
         let entry = Entry {
             key: key.clone(),
-            fingerprint: 0,
+            // So that after a restart a report is news only if it differs from the status.
+            fingerprint: if live.is_monitored() { Mirrored::in_status(status, live).fingerprint() } else { 0 },
             is_running: false,
             has_ended: false,
             known_at: Instant::now(),
@@ -103,15 +106,30 @@ impl Tracker {
         std::mem::take(&mut lock(&self.0).has_unseen)
     }
 
+    /// The resources that have yet to collect theirs.
+    pub fn with_news(&self) -> Vec<Key> {
+        lock(&self.0).entries.values().filter(|entry| entry.news.is_some()).map(|entry| entry.key.clone()).collect()
+    }
+
+    /// Whether a listed report has to be delivered. One that says nothing new is only noted as listed.
+    pub fn sift(&self, report: &Report, asked_at: Instant) -> bool {
+        let mut state = lock(&self.0);
+        let Some(entry) = state.entries.get_mut(&report.id).filter(|entry| entry.heeds(report, asked_at)) else {
+            return false;
+        };
+        let is_news = entry.fingerprint != Mirrored::in_report(report).fingerprint();
+        if !is_news {
+            entry.note(report, listed_at(asked_at));
+        }
+        is_news
+    }
+
     /// Returns the resources that have news.
     pub fn deliver(&self, reports: Vec<Report>, coverage: Coverage, asked_at: Instant) -> Vec<Key> {
         let (mut state, mut woken) = (lock(&self.0), Vec::new());
-        // Marks the entries that this list has.
-        let listed_at = asked_at + std::time::Duration::from_nanos(1);
         for report in reports {
             let Some(entry) = state.entries.get_mut(&report.id) else { continue };
-            if !entry.has_ended && (report.has_ended() || entry.known_at <= asked_at) && entry.note(&report, listed_at)
-            {
+            if entry.heeds(&report, asked_at) && entry.note(&report, listed_at(asked_at)) {
                 entry.news = Some(News::Report(Box::new(report)));
                 woken.push(entry.key.clone());
             }
@@ -130,14 +148,58 @@ impl Tracker {
     }
 }
 
+/// Marks the entries that a list has, among those that were known when it was asked for.
+fn listed_at(asked_at: Instant) -> Instant {
+    asked_at + Duration::from_nanos(1)
+}
+
 impl Entry {
+    fn heeds(&self, report: &Report, asked_at: Instant) -> bool {
+        !self.has_ended && (report.has_ended() || self.known_at <= asked_at)
+    }
+
     /// Returns whether anything that a status shows has changed.
     fn note(&mut self, report: &Report, known_at: Instant) -> bool {
-        let mut hasher = DefaultHasher::new();
-        (&report.state, &report.final_status, report.percent(), report.steady_diagnostics(), &report.tracking_url)
-            .hash(&mut hasher);
-        (report.am_host(), report.attempt(), report.running_containers == 1, report.is_claim()).hash(&mut hasher);
         (self.is_running, self.has_ended, self.known_at) = (report.is_running(), report.has_ended(), known_at);
-        std::mem::replace(&mut self.fingerprint, hasher.finish()) != self.fingerprint
+        std::mem::replace(&mut self.fingerprint, Mirrored::in_report(report).fingerprint()) != self.fingerprint
+    }
+}
+
+/// What a status shows of a live application.
+#[derive(Hash)]
+struct Mirrored<'a> {
+    /// The state, the final status, the diagnostics, the tracking URL and the master's host.
+    texts: [&'a str; 5],
+    percent: i32,
+    attempt: Option<i32>,
+    is_alone: bool,
+    is_claim: bool,
+}
+
+impl<'a> Mirrored<'a> {
+    fn in_report(report: &'a Report) -> Self {
+        let [url, host] = [report.tracking_url.as_deref(), report.am_host()].map(Option::unwrap_or_default);
+        Self {
+            texts: [&report.state, &report.final_status, report.steady_diagnostics(), url, host],
+            percent: report.percent(),
+            attempt: report.attempt(),
+            is_alone: report.is_alone(),
+            is_claim: report.is_claim(),
+        }
+    }
+
+    fn in_status(status: &'a YarnApplicationStatus, live: &Submission) -> Self {
+        let texts = [&status.state, &status.final_status, &status.diagnostics, &status.tracking_url, &status.am_host];
+        Self {
+            texts: texts.map(|text| text.as_deref().unwrap_or_default()),
+            percent: status.progress.unwrap_or_default(),
+            attempt: status.attempt,
+            is_alone: live.alone_since.is_some(),
+            is_claim: false,
+        }
+    }
+
+    fn fingerprint(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(self)
     }
 }

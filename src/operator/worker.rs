@@ -41,7 +41,11 @@ pub struct Passed {
 /// A kind of resource that has passes.
 pub trait Work: 'static {
     fn queue(operator: &Operator) -> &Queue;
-    fn wake(operator: &Operator, keys: Vec<Key>);
+    fn wake(operator: &Operator, key: Key);
+    /// For a timer.
+    fn review(operator: &Operator, key: Key) {
+        Self::wake(operator, key);
+    }
     fn pass(operator: &Operator, key: &Key) -> impl Future<Output = Passed> + Send;
 }
 
@@ -49,8 +53,8 @@ pub async fn work<W: Work>(operator: &Arc<Operator>, shutdown: &CancellationToke
     let (queue, mut passes) = (W::queue(operator), JoinSet::new());
     while !shutdown.is_cancelled() {
         let (due, next_timer) = queue.due(Instant::now());
-        W::wake(operator, due);
-        while let Some((key, lane)) = queue.take() {
+        due.into_iter().for_each(|key| W::review(operator, key));
+        while let Some((key, lane)) = queue.take(operator.pace.starts_at_once()) {
             passes.spawn(run::<W>(operator.clone(), key, lane));
         }
         tokio::select! {
@@ -70,7 +74,7 @@ async fn run<W: Work>(operator: Arc<Operator>, key: Key, lane: LaneId) {
     });
     let wake_at = passed.delay.map(|delay| Instant::now() + delay.min(LONGEST_SLEEP));
     if W::queue(&operator).finish(&key, &lane, passed.version_seen, wake_at) {
-        W::wake(&operator, vec![key]);
+        W::wake(&operator, key);
     }
 }
 

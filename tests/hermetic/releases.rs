@@ -3,7 +3,7 @@
 use serde_json::Value;
 use yarn_operator::hadoop::aggregated::{container_logs, locations};
 use yarn_operator::hadoop::path::OneStatus;
-use yarn_operator::hadoop::report::{AppList, AttemptList, InfoEnvelope, OneApp, PastApp, Report, unframe};
+use yarn_operator::hadoop::report::{AttemptList, InfoEnvelope, OneApp, PastApp, Report, unframe};
 use yarn_operator::hadoop::site::Site;
 
 use crate::support::{assert_says, fixture, recording, reply_in, survey_in};
@@ -28,9 +28,9 @@ fn every_release_tells_a_standby_an_absence_and_a_refusal_apart() {
             ("forbidden-kill", "Refused { status: 403"),
             ("forbidden-file", "Refused { status: 403"),
         ] {
-            assert_says(&format!("{:?}", reply_in(replies, name).json::<AppList>().err().unwrap()), expected);
+            assert_says(&format!("{:?}", reply_in(replies, name).applications(&|_| true).err().unwrap()), expected);
         }
-        assert_eq!(reply_in(replies, "no-apps").json::<AppList>().unwrap().apps.app, []);
+        assert_eq!(reply_in(replies, "no-apps").applications(&|_| true).unwrap(), []);
         assert_eq!(reply_in(replies, "file").json::<OneStatus>().unwrap().status.length, 3);
     });
 }
@@ -50,7 +50,7 @@ fn every_release_gives_its_queues_labels_and_limits() {
 fn every_release_gives_a_runs_progress_result_and_log() {
     each_release(|release, replies| {
         let reply = |name| reply_in(replies, name);
-        let running = &reply("running-apps").json::<AppList>().unwrap().apps.app[0];
+        let running = &reply("running-apps").applications(&|_| true).unwrap()[0];
         assert_eq!((running.attempt(), running.am_host(), running.percent()), (Some(1), Some("localhost"), 10));
         let (failed, remembered) = (
             reply("failed-app").json::<OneApp>().unwrap().app,

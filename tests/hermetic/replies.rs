@@ -6,9 +6,7 @@ use serde_json::Value;
 use yarn_operator::hadoop::aggregated::{container_logs, locations};
 use yarn_operator::hadoop::path::OneStatus;
 use yarn_operator::hadoop::reply::{Fault, Reply};
-use yarn_operator::hadoop::report::{
-    AppList, AttemptList, InfoEnvelope, NewApplication, OneApp, Report, id_parts, unframe,
-};
+use yarn_operator::hadoop::report::{AttemptList, InfoEnvelope, NewApplication, OneApp, Report, id_parts, unframe};
 use yarn_operator::hadoop::scheduler::{LabelsPage, NodesPage, QueueInfo, SchedulerPage};
 use yarn_operator::hadoop::site::Site;
 use yarn_operator::hadoop::tags::{self, RunTag};
@@ -47,7 +45,7 @@ fn only_hadoops_own_word_means_not_found_and_only_a_4xx_means_refused() {
         (reply(200, r#"{"message": "a proxy's own JSON"}"#), "Unavailable"),
     ];
     for (reply, expected) in cases {
-        let fault: Fault = reply.json::<AppList>().err().unwrap();
+        let fault: Fault = reply.applications(&|_| true).err().unwrap();
         assert_says(&format!("{fault:?}"), expected);
     }
     assert_eq!(read::<OneStatus>("file").status.length, 3);
@@ -64,13 +62,13 @@ fn lists_and_numbers_are_read_in_every_form() {
         (&format!(r#"{{"app":[{one},{one}]}}"#), 2),
     ];
     for (apps, count) in cases {
-        let reports = reply(200, &format!(r#"{{"apps":{apps}}}"#)).json::<AppList>().unwrap().apps.app;
+        let reports = reply(200, &format!(r#"{{"apps":{apps}}}"#)).applications(&|_| true).unwrap();
         assert_eq!(
             reports.iter().map(|report| (report.percent(), report.finished_time)).collect::<Vec<_>>(),
             vec![(12, 7); count]
         );
     }
-    assert_eq!(read::<AppList>("no-apps").apps.app, []);
+    assert_eq!(recorded("no-apps").applications(&|_| true).unwrap(), []);
     assert_eq!(
         reply(200, r#"{"nodeLabelInfo":{"name":"gpu"}}"#).json::<LabelsPage>().unwrap().node_label_info[0].name,
         "gpu"
@@ -79,7 +77,7 @@ fn lists_and_numbers_are_read_in_every_form() {
 
 #[test]
 fn reports_give_the_attempt_the_host_and_diagnostics_that_do_not_tick() {
-    let running = &read::<AppList>("running-apps").apps.app[0];
+    let running = &recorded("running-apps").applications(&|_| true).unwrap()[0];
     assert_eq!((running.attempt(), running.am_host(), running.percent()), (Some(1), Some("localhost"), 10));
     assert!(running.has_tag("yarn-operator:default") && running.run_tag().unwrap().archive.is_some());
     assert_eq!(

@@ -119,6 +119,7 @@ impl Hadoop {
         state.requests.push(format!("{} {path}", request.method));
         let Some(index) = request.url.host_str()?.strip_prefix("rm") else {
             return Some(Ok(match request.url.query()? {
+                _ if path.contains("/hanging/") => return None,
                 query if query.contains("GETHOMEDIRECTORY") => ok(json!({"Path": "/user/etl"})),
                 query if query.contains("GETFILESTATUS") => recorded("file"),
                 _ => recorded("missing-file"),

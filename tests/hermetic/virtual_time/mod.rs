@@ -3,6 +3,7 @@
 
 mod hadoop;
 mod kubernetes;
+mod load;
 mod metrics;
 mod schedules;
 
