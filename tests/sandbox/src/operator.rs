@@ -5,8 +5,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
+use reqwest::blocking::Client;
 use serde_json::Value;
 
 use crate::processes::output;
@@ -155,12 +157,9 @@ impl Operator<'_> {
     }
 
     pub fn admin(&self, name: &str, path: &str) -> Result<String> {
-        Ok(crate::http()
-            .build()?
-            .get(format!("http://{}{path}", self.address(name)?))
-            .send()?
-            .error_for_status()?
-            .text()?)
+        // Making a client takes more CPU than a job does, and the benchmark asks often.
+        static CLIENT: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| crate::http().build());
+        Ok(CLIENT.as_ref()?.get(format!("http://{}{path}", self.address(name)?)).send()?.error_for_status()?.text()?)
     }
 
     pub fn metric(&self, name: &str, series: &str) -> Result<f64> {

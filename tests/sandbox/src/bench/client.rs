@@ -7,15 +7,24 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use reqwest::Method;
-use serde_json::{Value, json};
 
-use super::meter::{memory_mib, now_millis};
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use yarn_operator::api::End;
+
+use super::meter::{cpu_millis, memory_mib, now_millis};
 use crate::{API, Hadoop, PATIENCE, Sandbox};
 
 const API_CLIENTS: usize = 8;
 /// The default.
 pub const TICK: Duration = Duration::from_millis(500);
+
+/// When the operator learnt that a run had ended, and when a watch showed that.
+pub struct Shown {
+    pub learnt: f64,
+    pub at: f64,
+}
 
 pub struct Client<'a>(pub &'a Sandbox);
 
@@ -45,7 +54,26 @@ pub fn collection(namespace: &str) -> String {
     format!("{API}/namespaces/{namespace}/yarnapplications")
 }
 
+/// It is labelled with its name's first word, for [`Client::watch`].
+fn manifest(name: &str, spec: Value) -> Value {
+    let metadata = json!({"name": name, "labels": {"set": name.split('-').next()}});
+    json!({"apiVersion": "yarnoperator.dev/v1alpha1", "kind": "YarnApplication", "metadata": metadata, "spec": spec})
+}
+
 impl Client<'_> {
+    /// So far: the operator's, that of Kubernetes' servers, and that of Hadoop's.
+    pub fn cpu_millis(&self) -> Result<[f64; 3]> {
+        let of = |daemons: &[&str]| daemons.iter().map(|name| cpu_millis(self.pid(name)?)).sum::<Result<f64>>();
+        let kubernetes = ["kube-apiserver", "etcd", "kube-controller-manager"];
+        Ok([of(&[Sandbox::REPLICA])?, of(&kubernetes)?, of(&["rm1", "rm2", "zookeeper", "namenode"])?])
+    }
+
+    /// The same since `before`, for each job.
+    pub fn cpu_millis_per_job(&self, before: [f64; 3], jobs: usize) -> Result<[f64; 3]> {
+        let now = self.cpu_millis()?;
+        Ok(std::array::from_fn(|index| (now[index] - before[index]) / jobs as f64))
+    }
+
     pub fn pid(&self, daemon: &str) -> Result<i32> {
         self.processes.pid(daemon).with_context(|| format!("{daemon} has exited"))
     }
@@ -86,11 +114,22 @@ impl Client<'_> {
         Ok(())
     }
 
-    /// Each is labelled with its name's first word, for [`Self::watch`].
     pub fn create(&self, namespace: &str, name: &str, spec: Value) -> Result<()> {
-        let metadata = json!({"name": name, "labels": {"set": name.split('-').next()}});
-        let resource = json!({"apiVersion": "yarnoperator.dev/v1alpha1", "kind": "YarnApplication", "metadata": metadata, "spec": spec});
-        self.kubernetes.create(&collection(namespace), &resource).map(drop)
+        self.kubernetes.create(&collection(namespace), &manifest(name, spec)).map(drop)
+    }
+
+    /// With a copy of the manifest in an annotation, as `kubectl apply` leaves one.
+    pub fn apply(&self, name: &str, spec: Value) -> Result<()> {
+        let mut resource = manifest(name, spec);
+        resource["metadata"]["annotations"] =
+            json!({"kubectl.kubernetes.io/last-applied-configuration": resource.to_string()});
+        self.kubernetes.create(&collection("default"), &resource).map(drop)
+    }
+
+    pub fn schedule(&self, name: &str, times: &str) -> Result<()> {
+        let spec = json!({"schedule": times, "timeZone": "UTC", "template": {"spec": parked(name)}});
+        let schedule = json!({"apiVersion": "yarnoperator.dev/v1alpha1", "kind": "ScheduledYarnApplication", "metadata": {"name": name}, "spec": spec});
+        self.kubernetes.create(&format!("{API}/namespaces/default/scheduledyarnapplications"), &schedule).map(drop)
     }
 
     /// Returns when all are accepted.
@@ -105,14 +144,30 @@ impl Client<'_> {
         Ok(resource["status"]["applicationId"].as_str().context("it has no id")?.to_owned())
     }
 
-    /// When each of `count` resources of a set showed `phase` while `act` ran, by its application's id.
-    pub fn watch(
+    /// When each of `count` resources of a set showed the final `phase` while `act` ran, by its application's id.
+    pub fn watch_ends(
         &self,
         set: &str,
         phase: &str,
         count: usize,
         act: impl FnOnce() -> Result<()>,
-    ) -> Result<HashMap<String, f64>> {
+    ) -> Result<HashMap<String, Shown>> {
+        let ended = |resource: &Value, at| {
+            let status = Some(&resource["status"]).filter(|status| status["phase"] == phase)?;
+            let learnt = End::deserialize(&status["run"]["end"]).ok()?.time.0.as_millisecond() as f64;
+            Some((status["applicationId"].as_str()?.to_owned(), Shown { learnt, at }))
+        };
+        self.watch(set, count, ended, act)
+    }
+
+    /// Gives `pick` each version of a set's resources and its time of arrival, until it has given `count` keys.
+    pub fn watch<T: Send>(
+        &self,
+        set: &str,
+        count: usize,
+        pick: impl Fn(&Value, f64) -> Option<(String, T)> + Sync,
+        act: impl FnOnce() -> Result<()>,
+    ) -> Result<HashMap<String, T>> {
         let query = [("watch", "true"), ("resourceVersion", "0"), ("labelSelector", &format!("set={set}"))];
         let events =
             self.kubernetes.request(Method::GET, &collection("default"))?.query(&query).timeout(PATIENCE).send()?;
@@ -121,9 +176,8 @@ impl Client<'_> {
                 let (mut seen, mut lines) = (HashMap::new(), BufReader::new(events).lines());
                 while seen.len() < count {
                     let (line, now) = (lines.next().context("the watch ended")??, now_millis());
-                    let status = &serde_json::from_str::<Value>(&line)?["object"]["status"];
-                    if let Some(id) = status["applicationId"].as_str().filter(|_| status["phase"] == phase) {
-                        seen.entry(id.to_owned()).or_insert(now);
+                    if let Some((key, value)) = pick(&serde_json::from_str::<Value>(&line)?["object"], now) {
+                        seen.entry(key).or_insert(value);
                     }
                 }
                 Ok(seen)

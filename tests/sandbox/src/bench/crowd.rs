@@ -20,8 +20,17 @@ const THEIRS: usize = 50_000;
 const SOAK_STEADY: usize = 1000;
 const SOAK_BATCH: usize = 10;
 
+/// About as much as a job in production has.
 fn running(name: &str) -> Value {
-    json!({"spark": parked(name)["spark"], "ttlSecondsAfterFinished": 30})
+    let mut spark = parked(name)["spark"].take();
+    spark["arguments"] = json!(["--input", format!("hdfs:///data/{name}"), "--day", "2027-01-01"]);
+    spark["driver"] = json!({"memory": "1g", "env": [{"name": "STAGE", "value": "production"}]});
+    spark["executor"] = json!({"instances": 8, "memory": "2g", "cores": 2});
+    spark["sparkConf"] = json!({
+        "spark.sql.shuffle.partitions": 400, "spark.sql.adaptive.enabled": true, "spark.speculation": true,
+        "spark.serializer": "org.apache.spark.serializer.KryoSerializer", "spark.sql.session.timeZone": "UTC",
+    });
+    json!({"queue": "etl", "spark": spark, "ttlSecondsAfterFinished": 30})
 }
 
 fn with_stand_in(
@@ -43,7 +52,7 @@ fn with_stand_in(
 
 fn start(client: &Client, jobs: &[String]) -> Result<()> {
     let before = client.count("Running")?;
-    in_parallel(jobs, |name| client.create("default", name, running(name)))?;
+    in_parallel(jobs, |name| client.apply(name, running(name)))?;
     client.await_count("Running", before + jobs.len())
 }
 
@@ -54,14 +63,14 @@ pub fn among_others(sandbox: &Sandbox, report: &mut Report) -> Result<()> {
         start(client, &[names("ours", OURS - ending.len()), ending.clone()].concat())?;
         scale::at_rest(client, &with, report)?;
         let ids = ending.iter().map(|name| client.id_of(name)).collect::<Result<Vec<_>>>()?;
-        let shown = client.watch("ending", "Succeeded", ids.len(), || {
+        let shown = client.watch_ends("ending", "Succeeded", ids.len(), || {
             for id in &ids {
                 yarn.finish(id);
                 thread::sleep(Duration::from_millis(25));
             }
             Ok(())
         })?;
-        let lags = shown.iter().map(|(id, shown)| shown - yarn.finished_time(id)).collect();
+        let lags = shown.iter().map(|(id, shown)| shown.at - yarn.finished_time(id)).collect();
         report.add(
             format!("From an end to its status, {with}, 99th percentile ms"),
             percentile(lags, 99),
@@ -78,7 +87,7 @@ pub fn soak(sandbox: &Sandbox, minutes: usize, report: &mut Report) -> Result<()
         let (started, mut samples) = (Instant::now(), Vec::new());
         for second in 0..minutes as u64 * 60 {
             let jobs = names(&format!("passing{second}"), SOAK_BATCH);
-            jobs.iter().try_for_each(|name| client.create("default", name, running(name)))?;
+            jobs.iter().try_for_each(|name| client.apply(name, running(name)))?;
             thread::sleep((started + Duration::from_secs(second + 1)).saturating_duration_since(Instant::now()));
             for name in &jobs {
                 yarn.finish(&until("its application", || client.id_of(name).and_then(|id| yarn.has(id)))?);

@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use super::client::{Client, in_parallel, parked};
 use super::meter::{self, SINGLES, names, now_millis};
 use super::report::Report;
-use crate::API;
 
 const BURST: usize = 100;
 const DEPENDENCIES: usize = 200;
@@ -62,11 +61,7 @@ fn schedules(client: &Client, report: &mut Report) -> Result<()> {
     const MINUTE: f64 = 60_000.0;
     // Far enough ahead to create them all first.
     let (due, before) = (((now_millis() + 30_000.0) / MINUTE).ceil() * MINUTE, client.count("Accepted")?);
-    in_parallel(&names("timed", SCHEDULES), |name| {
-        let spec = json!({"schedule": format!("{} * * * *", due / MINUTE % 60.0), "timeZone": "UTC", "template": {"spec": parked(name)}});
-        let schedule = json!({"apiVersion": "yarnoperator.dev/v1alpha1", "kind": "ScheduledYarnApplication", "metadata": {"name": name}, "spec": spec});
-        client.kubernetes.create(&format!("{API}/namespaces/default/scheduledyarnapplications"), &schedule).map(drop)
-    })?;
+    in_parallel(&names("timed", SCHEDULES), |name| client.schedule(name, &format!("{} * * * *", due / MINUTE % 60.0)))?;
     client.await_count("Accepted", before + SCHEDULES)?;
     report.add(
         format!("{SCHEDULES} schedules due at once, seconds until all are accepted"),

@@ -6,6 +6,7 @@ mod client;
 mod crowd;
 mod kinds;
 mod meter;
+mod plugin;
 mod report;
 mod scale;
 mod stand_in;
@@ -33,6 +34,8 @@ enum Part {
     Kinds,
     /// Jobs on a Kerberized cluster.
     Kerberos,
+    /// Each command of `kubectl yarn`, with a Spark home and a log of 1 GB.
+    Plugin,
     /// Many running applications among other people's, on a stand-in ResourceManager.
     Crowd,
     /// Memory under jobs that come and go, on a stand-in ResourceManager.
@@ -85,6 +88,7 @@ pub fn run(processes: &Processes, options: &Options) -> Result<()> {
             Part::Scale => with_operator(&sandbox, |client| scale::measure(client, options.live.into(), &mut report))?,
             Part::Kinds => with_operator(&sandbox, |client| kinds::measure(client, &mut report))?,
             Part::Kerberos => with_operator(&sandbox, |client| kinds::measure_kerberos(client, &mut report))?,
+            Part::Plugin => with_operator(&sandbox, |client| plugin::measure(client, &mut report))?,
             Part::Crowd => crowd::among_others(&sandbox, &mut report)?,
             Part::Soak => crowd::soak(&sandbox, options.minutes.into(), &mut report)?,
         }

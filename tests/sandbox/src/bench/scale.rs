@@ -15,17 +15,17 @@ pub fn measure(client: &Client, live: usize, report: &mut Report) -> Result<()> 
     client.submit(&names("few", 10), parked)?;
     report.add("ResourceManager requests per tick, 10 live", client.at_rest()?.0, AtMost(4.0));
     progress(format!("Submitting {live} jobs"));
-    let started = now_millis();
+    let (started, cpu_before) = (now_millis(), client.cpu_millis()?);
     client.submit(&names("many", live - 10), parked)?;
     report.add(format!("Submitting {live}, per second"), live as f64 * 1000.0 / (now_millis() - started), None);
+    for (whose, millis) in
+        ["the operator", "Kubernetes", "Hadoop"].iter().zip(client.cpu_millis_per_job(cpu_before, live)?)
+    {
+        report.add(format!("CPU ms for each of them, in {whose}"), millis, None);
+    }
     at_rest(client, &format!("{live} live"), report)?;
     restart(client, &format!("{live} live"), report)?;
-    report.add(
-        format!("From a new active ResourceManager to fresh status, {live} live, ms"),
-        failover(client, "few-0")?,
-        AtMost(1000.0),
-    );
-    Ok(())
+    failover(client, "few-0", &format!(", {live} live"), report)
 }
 
 pub fn at_rest(client: &Client, with: &str, report: &mut Report) -> Result<()> {

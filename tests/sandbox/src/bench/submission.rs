@@ -5,25 +5,22 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::client::{Client, TICK, collection, in_parallel, parked};
 use super::meter::{self, Submitter, names, now_millis, percentile};
 use super::report::Report;
 use super::report::Target::{AtLeast, AtMost};
-use crate::{API, Sandbox, TENANT};
+use crate::{API, Sandbox, Signal, TENANT};
 
 const ENDS: usize = 100;
 const KILLS: usize = 1000;
-/// All that shares the cores with a submitter.
-const DAEMONS: [&str; 7] = ["kube-apiserver", "etcd", "kube-controller-manager", "rm1", "rm2", "zookeeper", "namenode"];
 
 pub fn measure(client: &Client, burst: usize, [cold, warm]: [&Submitter; 2], report: &mut Report) -> Result<Submitter> {
     report.add("Resident MiB, idle", client.resident_mib()?, AtMost(20.0));
     admit_another_namespace(client)?;
-    let cpu = || DAEMONS.iter().map(|name| meter::cpu_millis(client.pid(name)?)).collect::<Result<Vec<_>>>();
     let files = || Ok::<_, anyhow::Error>(client.hadoop.walk("/user")?.len() as f64);
-    let (mut daemons, mut writes, mut new_files) = (Vec::new(), 0.0, 0.0);
+    let (mut daemons, mut writes, mut new_files) = ([0.0; 3], 0.0, 0.0);
     let mut files_before = 0.0;
     let own = meter::resident("yarn-operator", client.pid(Sandbox::REPLICA)?, &client.hadoop, burst, &mut |jobs| {
         if jobs[0] != "burst-0" {
@@ -31,7 +28,7 @@ pub fn measure(client: &Client, burst: usize, [cold, warm]: [&Submitter; 2], rep
             files_before = files()?;
             return Ok(());
         }
-        let (cpu_before, writes_before) = (cpu()?, client.metric("kubernetes_writes_total", "")?);
+        let (cpu_before, writes_before) = (client.cpu_millis()?, client.metric("kubernetes_writes_total", "")?);
         client.submit(jobs, parked)?;
         // The Events come last, and are part of the cost.
         crate::until("the burst's last Event", || {
@@ -41,7 +38,7 @@ pub fn measure(client: &Client, burst: usize, [cold, warm]: [&Submitter; 2], rep
             anyhow::ensure!(meter::cpu_millis(client.pid("etcd")?)? - before <= 10.0, "etcd is still writing");
             Ok(())
         })?;
-        daemons = cpu()?.iter().zip(cpu_before).map(|(after, before)| (after - before) / burst as f64).collect();
+        daemons = client.cpu_millis_per_job(cpu_before, burst)?;
         (writes, new_files) = (client.metric("kubernetes_writes_total", "")? - writes_before, files()? - files_before);
         Ok(())
     })?;
@@ -59,15 +56,14 @@ pub fn measure(client: &Client, burst: usize, [cold, warm]: [&Submitter; 2], rep
     report.add(format!("Burst of {burst}, per second"), own_rate, AtLeast(warm_rate * 2.0));
     report.add(format!("CPU ms per job: {}", warm.name), warm.cpu_millis_per_job, None);
     report.add("CPU ms per job", own.cpu_millis_per_job, AtMost(warm.cpu_millis_per_job / 20.0));
-    report.add("CPU ms per job, meanwhile in Kubernetes", daemons[..3].iter().sum(), None);
-    report.add("CPU ms per job, meanwhile in Hadoop", daemons[3..].iter().sum(), None);
+    report.add("CPU ms per job, meanwhile in Kubernetes", daemons[1], None);
+    report.add("CPU ms per job, meanwhile in Hadoop", daemons[2], None);
     report.add("Kubernetes writes per job", writes / burst as f64, AtMost(3.0));
     report.add("Files written to HDFS by the burst", new_files, AtMost(0.0));
 
-    let limit = AtMost((TICK + Duration::from_millis(250)).as_secs_f64() * 1000.0);
-    report.add("From an end to its status, 99th percentile ms", status_lag(client, "calm", || Ok(()))?, limit);
+    status_lag(client, "calm", "From an end to its status, 99th percentile ms", report, || Ok(()))?;
     let mut others_job = 0.0;
-    let lag = status_lag(client, "busy", || {
+    status_lag(client, "busy", "The same during a burst", report, || {
         thread::scope(|scope| {
             let burst = scope
                 .spawn(|| in_parallel(&names("beside", burst), |name| client.create("default", name, parked(name))));
@@ -75,29 +71,60 @@ pub fn measure(client: &Client, burst: usize, [cold, warm]: [&Submitter; 2], rep
             burst.join().expect("the burst does not panic")
         })
     })?;
-    report.add("The same during a burst", lag, limit);
+
     report.add("Another namespace's job during that burst, median ms", others_job, None);
     kills(client, report)?;
-    report.add("From a new active ResourceManager to fresh status, ms", failover(client, "single-0")?, AtMost(1000.0));
+    failover(client, "single-0", "", report)?;
+    report.add(
+        "With the operator stopped, from a create in a burst until a watch shows it, 99th percentile ms",
+        own_watch_lag(client, burst)?,
+        None,
+    );
     Ok(own)
 }
 
 /// Ends jobs on YARN, spread over several ticks, while `meanwhile` runs.
-fn status_lag(client: &Client, set: &str, meanwhile: impl FnOnce() -> Result<()> + Send) -> Result<f64> {
+fn status_lag(
+    client: &Client,
+    set: &str,
+    measure: &str,
+    report: &mut Report,
+    meanwhile: impl FnOnce() -> Result<()> + Send,
+) -> Result<()> {
     let jobs = names(set, ENDS);
     client.submit(&jobs, parked)?;
     let ids = jobs.iter().map(|name| client.id_of(name)).collect::<Result<Vec<_>>>()?;
     let end = |id: &String| client.hadoop.kill_application(id).map(|()| thread::sleep(Duration::from_millis(25)));
-    let shown = client.watch(set, "Killed", ENDS, || {
+    let shown = client.watch_ends(set, "Killed", ENDS, || {
         thread::scope(|scope| {
             let other = scope.spawn(meanwhile);
             ids.iter().try_for_each(end).and(other.join().expect("it does not panic"))
         })
     })?;
-    let lag = |(id, shown): (&String, &f64)| {
-        Ok(shown - client.hadoop.application(id)?["finishedTime"].as_f64().context("no time")?)
+    let (mut whole, mut in_kubernetes) = (Vec::new(), Vec::new());
+    for (id, shown) in &shown {
+        whole.push(shown.at - client.hadoop.application(id)?["finishedTime"].as_f64().context("no time")?);
+        in_kubernetes.push(shown.at - shown.learnt);
+    }
+    report.add(measure, percentile(whole, 99), AtMost((TICK + Duration::from_millis(250)).as_secs_f64() * 1000.0));
+    report.add("Of that, from the operator's write until a watch shows it", percentile(in_kubernetes, 99), None);
+    Ok(())
+}
+
+/// How late the API server's watch is under a burst's creates alone. No operator can do better.
+fn own_watch_lag(client: &Client, burst: usize) -> Result<f64> {
+    client.processes.end(Sandbox::REPLICA, Signal::TERM)?;
+    // The watch has a tenth of them, as it is slow to read.
+    let jobs: Vec<_> =
+        (0..burst).map(|index| format!("{}-{index}", if index % 10 == 0 { "timed" } else { "idle" })).collect();
+    let lag = |job: &Value, at: f64| {
+        let sent: f64 = job["spec"]["spark"]["arguments"][0].as_str()?.parse().ok()?;
+        Some((job["metadata"]["name"].to_string(), at - sent))
     };
-    Ok(percentile(shown.iter().map(lag).collect::<Result<_>>()?, 99))
+    let lags = client.watch("timed", burst.div_ceil(10), lag, || {
+        in_parallel(&jobs, |name| client.create("default", name, parked(&now_millis().to_string())))
+    })?;
+    Ok(percentile(lags.into_values().collect(), 99))
 }
 
 fn from_another_namespace(client: &Client) -> Result<f64> {
@@ -146,9 +173,9 @@ fn kills(client: &Client, report: &mut Report) -> Result<()> {
 }
 
 /// Ends the job as soon as the other ResourceManager is active, and waits for its status to say so.
-pub fn failover(client: &Client, job: &str) -> Result<f64> {
-    let (id, hadoop, mut active_at) = (client.id_of(job)?, &client.hadoop, 0.0);
-    let shown = client.watch(job.split('-').next().unwrap_or(job), "Killed", 1, || {
+pub fn failover(client: &Client, job: &str, with: &str, report: &mut Report) -> Result<()> {
+    let (id, hadoop, mut active_at, mut ended_at) = (client.id_of(job)?, &client.hadoop, 0.0, 0.0);
+    let shown = client.watch_ends(job.split('-').next().unwrap_or(job), "Killed", 1, || {
         let other = if hadoop.kill_active()? == "rm1" { "rm2" } else { "rm1" };
         let url = format!("{}/ws/v1/cluster/info", hadoop.web_address(other)?);
         let is_active =
@@ -159,7 +186,19 @@ pub fn failover(client: &Client, job: &str) -> Result<f64> {
             thread::sleep(Duration::from_millis(20));
         }
         active_at = now_millis();
-        hadoop.kill_application(&id)
+        hadoop.kill_application(&id)?;
+        while hadoop.application(&id)?["state"] != "KILLED" {
+            anyhow::ensure!(started.elapsed() < crate::PATIENCE, "{id} was not killed");
+            thread::sleep(Duration::from_millis(20));
+        }
+        ended_at = now_millis();
+        Ok(())
     })?;
-    Ok(shown[&id] - active_at)
+    report.add(
+        format!("From a new active ResourceManager to fresh status{with}, ms"),
+        shown[&id].at - active_at,
+        AtMost(1000.0),
+    );
+    report.add("Of that, until the ResourceManager itself shows the end", ended_at - active_at, None);
+    Ok(())
 }
