@@ -31,6 +31,7 @@ pub struct Active {
     pub since: Timestamp,
     pub servers: Arc<[String]>,
     pub survey: Arc<Survey>,
+    pub is_survey_inherited: bool,
     /// Why the survey is empty, if the queues have never been read.
     pub survey_trouble: Option<String>,
     pub stall: Option<String>,
@@ -57,6 +58,7 @@ impl ClusterState {
                 servers: active.servers.clone(),
                 poll_interval: self.resource.spec.poll_interval(),
                 survey: active.survey.clone(),
+                is_survey_inherited: active.is_survey_inherited,
                 stall: active.stall.clone(),
                 closed: self.closed(active),
                 identity,

@@ -1,11 +1,13 @@
 //! A run with an id: mirror it, and stop it when something asks for that.
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
+use kube::ResourceExt;
 
 use super::outcome::Ending;
 use super::turn::{Halt, Step, Turn};
 use super::{Effect, Facts, Posted, Sighting};
-use crate::api::{KILL_ANNOTATION, Reason, Stop, Submission, UpdatePolicy, whole_seconds};
+use crate::api::{KILL_ANNOTATION, Reason, Stop, Submission, UpdatePolicy, YarnApplication, whole_seconds};
 use crate::hadoop::report::Report;
 use crate::hadoop::survey::Scheduler;
 use crate::hadoop::text::head;
@@ -26,6 +28,19 @@ const QUIET_START: SignedDuration = SignedDuration::from_secs(3);
 /// The Capacity Scheduler always says why an application waits, soon after accepting it. Others may not.
 const DIAGNOSTICS_LAG: SignedDuration = SignedDuration::from_millis(200);
 
+/// Quicker than a decision, and errs towards yes.
+pub fn may_have_to_stop(app: &YarnApplication, now: Timestamp) -> bool {
+    let Some((status, run)) = app.status.as_ref().zip(app.run()) else { return false };
+    let Some(live) = run.live() else { return false };
+    let is_past = |since: &Option<MicroTime>, seconds: Option<i64>| {
+        since.as_ref().zip(seconds).is_some_and(|(since, seconds)| now.duration_since(since.0).as_secs() >= seconds)
+    };
+    Some(status.observed_generation) != app.metadata.generation
+        || app.annotations().contains_key(KILL_ANNOTATION)
+        || is_past(&run.active_since, app.spec.active_deadline_seconds)
+        || (live.running_since.is_none() && is_past(&run.due_time, app.spec.pending_deadline_seconds))
+}
+
 impl<'a> Turn<'a> {
     /// `saved` is the submission as the stored status has it.
     pub(super) fn live(&mut self, saved: &Submission) -> Step {
@@ -37,7 +52,7 @@ impl<'a> Turn<'a> {
         let overdue = !saved.adopted && saved.running_since.is_none() && self.pending_deadline_passed().is_some();
         let facts = self.connected()?;
         let answers = &self.seen.answers;
-        let is_settled = saved.is_monitored() && self.stopping().is_none() && !overdue;
+        let is_settled = saved.is_monitored() && saved.is_on(facts) && self.stopping().is_none() && !overdue;
         if is_settled && !answers.doubt && answers.sighting.is_none() {
             self.explain(facts);
             return Ok(());

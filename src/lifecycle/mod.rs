@@ -30,6 +30,7 @@ mod waiting;
 mod waits;
 
 pub use changes::job_hash;
+pub use live::may_have_to_stop;
 pub use observation::{Answers, ClusterView, Effect, Facts, Observation, Posted, Sighting, Ticket};
 pub use proof::Evidence;
 

@@ -18,6 +18,7 @@ pub struct Observation {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a pass has one, and it is nearly always the large one")]
 pub enum ClusterView {
     /// Nothing is known yet.
     Connecting,
@@ -39,6 +40,8 @@ pub struct Facts {
     pub servers: Arc<[String]>,
     pub poll_interval: SignedDuration,
     pub survey: Arc<Survey>,
+    /// Whether the survey is still that of the ResourceManager before this one.
+    pub is_survey_inherited: bool,
     /// What waits in vain, if the scheduler has stalled.
     pub stall: Option<String>,
     /// Why no run may start.

@@ -92,6 +92,10 @@ impl Turn<'_> {
         if self.app.spec.suspend {
             return Err(Halt::Wait);
         }
+        // A ResourceManager is often restarted in order to change its queues.
+        if facts.is_survey_inherited {
+            return Err(Halt::Abstain);
+        }
         if let Some(note) = &facts.closed {
             return self.wait(note.clone());
         }

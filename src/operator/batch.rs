@@ -9,7 +9,7 @@ use tokio::sync::OnceCell;
 use super::lock;
 
 /// More would make too long a URL.
-const LARGEST: usize = 32;
+pub const LARGEST: usize = 32;
 
 /// Each group has one request out at a time. Those who ask meanwhile share the next, so an answer is
 /// never older than its question, and a server that slows down gets fewer requests.

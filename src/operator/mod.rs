@@ -19,6 +19,7 @@ mod namespaces;
 mod pace;
 mod pass;
 mod queue;
+mod recent;
 mod schedule_pass;
 mod schedules;
 mod store;

@@ -19,7 +19,9 @@ use crate::api::{Reason, YarnApplication};
 use crate::connect::Connection;
 use crate::launch::Tenancy;
 use crate::lifecycle::schedule::{awaits_admission, is_listed};
-use crate::lifecycle::{Answers, ClusterView, Effect, Observation, Sighting, decide};
+use crate::lifecycle::{Answers, ClusterView, Effect, Observation, Sighting, decide, may_have_to_stop};
+
+const RELEASE_DELAY: Duration = Duration::from_millis(200);
 
 impl Work for YarnApplication {
     fn queue(operator: &Operator) -> &Queue {
@@ -27,11 +29,11 @@ impl Work for YarnApplication {
     }
 
     fn wake(operator: &Operator, key: Key) {
-        operator.wake(key, LaneId::for_news);
+        operator.wake_each([key]);
     }
 
     fn review(operator: &Operator, key: Key) {
-        operator.wake(key, LaneId::for_review);
+        operator.store.get(&key).inspect(|app| operator.review(key, app));
     }
 
     async fn pass(operator: &Operator, key: &Key) -> Passed {
@@ -44,14 +46,20 @@ impl Work for YarnApplication {
 }
 
 impl Operator {
-    fn wake(&self, key: Key, lane: fn(&YarnApplication) -> LaneId) {
-        if let Some(app) = self.store.get(&key) {
-            self.queue.wake(key, lane(&app), None);
+    /// For resources that have news.
+    pub(super) fn wake_each(&self, keys: impl IntoIterator<Item = Key>) {
+        for key in keys {
+            if let Some(app) = self.store.get(&key) {
+                self.queue.wake(key, LaneId::of(&app, true), None);
+            }
         }
     }
 
-    pub(super) fn wake_each(&self, keys: Vec<Key>) {
-        keys.into_iter().for_each(|key| self.wake(key, LaneId::for_news));
+    /// For a resource that may have none. It is tracked at once, so that news need not wait for its turn.
+    pub(super) fn review(&self, key: Key, app: &YarnApplication) {
+        let cluster = self.clusters.get(app.current_cluster());
+        let has_news = cluster.is_some_and(|cluster| cluster.tracker.track(&key, app));
+        self.queue.wake(key, LaneId::of(app, has_news || may_have_to_stop(app, self.now())), None);
     }
 
     pub(super) fn wake_all_on(&self, cluster: &str) {
@@ -64,7 +72,7 @@ impl Operator {
         // So that a backlog starts in the order in which it was applied.
         apps.sort_by_key(|app| app.metadata.creation_timestamp.as_ref().map(|time| time.0));
         for app in apps {
-            self.queue.wake(Key::of(&*app), LaneId::for_review(&app), None);
+            self.review(Key::of(&*app), &app);
         }
     }
 }
@@ -86,7 +94,8 @@ impl Pass<'_> {
         let mut seen =
             Observation { cluster: self.view(snapshot.as_ref(), labels.as_deref()), answers: Answers::default() };
         let reach = cluster.as_deref().zip(snapshot.as_ref());
-        let effects = Effects::new(self.operator, reach, labels.unwrap_or_default());
+        let effects =
+            Effects::new(self.operator, reach, labels.unwrap_or_default(), self.operator.queue.woken_at(self.key));
         match self.collect(cluster.as_deref(), &seen.cluster) {
             Some(News::Report(mut report)) => {
                 effects.hide_secrets(&self.app, &mut report).await;
@@ -168,7 +177,9 @@ impl Pass<'_> {
                 if self.app.current_cluster() != first_cluster {
                     return Ok(Some(Duration::ZERO));
                 }
-                cluster.inspect(|cluster| cluster.tracker.track(self.key, &self.app));
+                if let Some(cluster) = cluster {
+                    cluster.tracker.track(self.key, &self.app);
+                }
             }
             debug!(resource = %self.key, application_id = self.application_id(), effect = ?decision.effect, saved = decision.status.is_some());
             match decision.effect {
@@ -176,6 +187,8 @@ impl Pass<'_> {
                 // Its schedule has yet to record how it ended, and wakes it when it has.
                 Some(Effect::Delete) if self.is_listed_as_active() => return Ok(None),
                 Some(Effect::Delete) => return self.writer.delete(&self.app).await.map(|()| None),
+                // Ends come a list at a time, and this write would hold up the others' results.
+                Some(Effect::RemoveFinalizer) if decision.status.is_some() => return Ok(Some(RELEASE_DELAY)),
                 Some(effect @ (Effect::AddFinalizer | Effect::RemoveFinalizer)) => {
                     let saved = self.writer.finalizer(&self.app, effect == Effect::AddFinalizer).await?;
                     self.keep(saved);

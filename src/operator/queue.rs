@@ -17,6 +17,7 @@ use crate::api::YarnApplication;
 const FOLLOWED_AT_ONCE: usize = 32;
 /// After a long outage each review is a write.
 const REVIEWS_AT_ONCE: usize = 4;
+const TIDIED_AT_ONCE: usize = 8;
 /// Beyond a lane's limit, for namespaces that have no pass in it. Another's passes may all be slow.
 const SPARE_PLACES: usize = 4;
 
@@ -25,8 +26,10 @@ enum Task {
     #[default]
     Start,
     Follow,
-    /// For a run that has no news of its own. A restart or a failover calls for one of every resource.
+    /// For a live run that has no news of its own. A restart or a failover calls for one of every resource.
     Review,
+    /// The same for a run that has ended, which may wait long for HDFS or a log.
+    Tidy,
 }
 
 /// Schedules need no cluster, and share the default one.
@@ -37,22 +40,15 @@ pub struct LaneId {
 }
 
 impl LaneId {
-    /// For when the resource or its application has changed.
-    pub fn for_news(app: &YarnApplication) -> Self {
-        Self::of(app, Task::Follow)
-    }
-
-    /// For a timer, or a change to something that many resources share.
-    pub fn for_review(app: &YarnApplication) -> Self {
-        Self::of(app, Task::Review)
-    }
-
-    fn of(app: &YarnApplication, if_settled: Task) -> Self {
+    /// `has_news` is whether the resource or its application has changed, rather than the time or the cluster.
+    pub fn of(app: &YarnApplication, has_news: bool) -> Self {
         let task = match app.run().map(|run| (&run.submission, &run.end)) {
             _ if app.metadata.deletion_timestamp.is_some() => Task::Follow,
             None | Some((None, None)) => Task::Start,
             Some((Some(live), None)) if !live.is_monitored() || live.stop.is_some() => Task::Follow,
-            Some(_) => if_settled,
+            Some(_) if has_news => Task::Follow,
+            Some((_, None)) => Task::Review,
+            Some((_, Some(_))) => Task::Tidy,
         };
         Self { cluster: app.current_cluster().into(), task }
     }
@@ -60,15 +56,16 @@ impl LaneId {
 
 #[derive(Default)]
 struct Lane {
-    /// The namespace of each pass.
-    busy: Vec<Arc<str>>,
+    /// How many passes each namespace has.
+    busy: HashMap<Arc<str>, usize>,
     /// A list for each namespace that has something waiting. A key that has moved to another lane is left behind.
     turns: VecDeque<VecDeque<Key>>,
 }
 
 impl Lane {
     fn next(&mut self, limit: usize) -> Option<Key> {
-        let may_go = |key: &Key| self.busy.len() < limit || !self.busy.contains(&key.namespace);
+        let has_room = self.busy.values().sum::<usize>() < limit;
+        let may_go = |key: &Key| has_room || !self.busy.contains_key(&key.namespace);
         let mut turns = self.turns.iter().take_while(|_| self.busy.len() < limit + SPARE_PLACES);
         let mut keys = self.turns.remove(turns.position(|keys| keys.front().is_some_and(may_go))?)?;
         let key = keys.pop_front();
@@ -90,6 +87,8 @@ enum Slot {
 struct State {
     lanes: HashMap<LaneId, Lane>,
     slots: HashMap<Key, Slot>,
+    /// The latest wake of each resource that waits to start, or is starting.
+    woken_at: HashMap<Key, Instant>,
     timers: BTreeSet<(Instant, Key)>,
     timer_of: HashMap<Key, Instant>,
 }
@@ -114,6 +113,11 @@ impl Queue {
     /// `version` is the resourceVersion that prompts this, if that is all that has changed.
     pub fn wake(&self, key: Key, lane: LaneId, version: Option<u64>) {
         let mut state = lock(&self.state);
+        if lane.task == Task::Start {
+            state.woken_at.insert(key.clone(), Instant::now());
+        } else {
+            state.woken_at.remove(&key);
+        }
         match state.slots.get_mut(&key) {
             Some(Slot::Busy { news }) => *news = version.unwrap_or(u64::MAX).max(*news),
             Some(Slot::Waiting(task)) if *task == Task::Follow || lane.task != Task::Follow => {}
@@ -145,13 +149,14 @@ impl Queue {
             Task::Start => starts_at_once,
             Task::Follow => FOLLOWED_AT_ONCE,
             Task::Review => REVIEWS_AT_ONCE,
+            Task::Tidy => TIDIED_AT_ONCE,
         };
         lanes.retain(|_, lane| !lane.busy.is_empty() || !lane.turns.is_empty());
         for (id, lane) in lanes {
             while let Some(key) = lane.next(limit(id.task)) {
                 if let Some(slot) = slots.get_mut(&key).filter(|slot| **slot == Slot::Waiting(id.task)) {
                     *slot = Slot::Busy { news: 0 };
-                    lane.busy.push(key.namespace.clone());
+                    *lane.busy.entry(key.namespace.clone()).or_default() += 1;
                     return Some((key, id.clone()));
                 }
             }
@@ -163,12 +168,26 @@ impl Queue {
     pub fn finish(&self, key: &Key, lane: &LaneId, version_seen: u64, wake_at: Option<Instant>) -> bool {
         let mut state = lock(&self.state);
         state.set_timer(key, wake_at);
-        if let Some(Lane { busy, .. }) = state.lanes.get_mut(lane)
-            && let Some(own) = busy.iter().position(|namespace| *namespace == key.namespace)
-        {
-            busy.swap_remove(own);
+        if let Some(Lane { busy, .. }) = state.lanes.get_mut(lane) {
+            busy.entry(key.namespace.clone()).and_modify(|passes| *passes -= 1);
+            busy.retain(|_, passes| *passes > 0);
         }
+        state.woken_at.remove(key);
         matches!(state.slots.remove(key), Some(Slot::Busy { news }) if news > version_seen)
+    }
+
+    /// Whatever a pass over this resource is to act on had happened by then.
+    pub fn woken_at(&self, key: &Key) -> Instant {
+        lock(&self.state).woken_at.get(key).copied().unwrap_or_else(Instant::now)
+    }
+
+    /// About the next resources to start on this cluster.
+    pub fn upcoming(&self, cluster: &str, count: usize) -> Vec<Key> {
+        let state = lock(&self.state);
+        let Some(Lane { turns, .. }) = state.lanes.get(&LaneId { cluster: cluster.into(), task: Task::Start }) else {
+            return Vec::new();
+        };
+        turns.iter().flat_map(|keys| keys.iter().take(count.div_ceil(turns.len()))).take(count).cloned().collect()
     }
 
     /// Whether several resources have a pass, or wait for one.

@@ -84,6 +84,6 @@ impl Operator {
     fn wake_relisted(&self, key: &Key, old: Option<&ScheduledYarnApplication>, new: Option<&ScheduledYarnApplication>) {
         let [old, new]: [BTreeSet<_>; 2] = [old, new]
             .map(|schedule| schedule.iter().flat_map(|own| &own.status).flat_map(|own| &own.active).collect());
-        self.wake_each(old.symmetric_difference(&new).map(|run| key.sibling(&run.name)).collect());
+        self.wake_each(old.symmetric_difference(&new).map(|run| key.sibling(&run.name)));
     }
 }

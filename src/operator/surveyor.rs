@@ -42,7 +42,6 @@ pub struct Surveyor<'a> {
 
 impl<'a> Surveyor<'a> {
     pub fn new(session: Session<'a>, before_failover: Option<Arc<Survey>>) -> Self {
-        let latest = before_failover.clone().map(|survey| (survey, None));
         let earlier = before_failover.map(|survey| (survey, Instant::now() + NODES_RETURN));
         Self {
             session,
@@ -50,20 +49,25 @@ impl<'a> Surveyor<'a> {
             settings: None,
             own_user: None,
             stall_watch: StallWatch::default(),
-            latest,
+            latest: None,
             has_sought_witness: false,
             earlier,
         }
     }
 
-    /// A new ResourceManager is slow over its first pages, so until it has served them the old one's stand.
+    /// A new ResourceManager is slow over its first pages, so live runs are followed with the old one's.
     pub async fn first_view(&mut self) -> Health {
-        if self.earlier.is_some() { self.health(None) } else { self.survey().await }
+        match &self.earlier {
+            Some((survey, _)) => {
+                Health::Up(Arc::new(Active { survey: survey.clone(), is_survey_inherited: true, ..self.view(None) }))
+            }
+            None => self.survey().await,
+        }
     }
 
     pub async fn run(mut self) -> Infallible {
         let round = self.session.tick() * TICKS_PER_ROUND;
-        let mut pause = if self.earlier.is_some() { self.session.tick() } else { round };
+        let mut pause = if self.earlier.is_some() { Duration::ZERO } else { round };
         loop {
             sleep(pause).await;
             let started = Instant::now();
@@ -85,21 +89,23 @@ impl<'a> Surveyor<'a> {
         if let Err(fault) = &result {
             warn!(cluster = cluster.name, "cannot survey the cluster: {fault}");
         }
-        self.health(result.err().filter(|_| self.latest.is_none()).map(|fault| fault.to_string()))
+        let trouble = result.err().filter(|_| self.latest.is_none()).map(|fault| fault.to_string());
+        Health::Up(Arc::new(self.view(trouble)))
     }
 
-    fn health(&self, survey_trouble: Option<String>) -> Health {
+    fn view(&self, survey_trouble: Option<String>) -> Active {
         let Session { connection, active, .. } = self.session;
         let (survey, stall) = self.latest.clone().unwrap_or_default();
-        Health::Up(Arc::new(Active {
+        Active {
             address: active.address.clone(),
             info: active.info.clone(),
             since: self.since,
             servers: connection.resource_managers.iter().map(|address| digest(address.to_string())).collect(),
             survey,
+            is_survey_inherited: false,
             survey_trouble,
             stall,
-        }))
+        }
     }
 
     async fn read_pages(&mut self) -> Result<(), Fault> {

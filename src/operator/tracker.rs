@@ -50,12 +50,16 @@ struct State {
 pub struct Tracker(Mutex<State>);
 
 impl Tracker {
-    pub fn track(&self, key: &Key, app: &YarnApplication) {
-        let (Some(status), Some(live)) = (&app.status, app.run().and_then(|run| run.live())) else { return };
+    /// Returns whether it has news to collect.
+    pub fn track(&self, key: &Key, app: &YarnApplication) -> bool {
+        let (Some(status), Some(live)) = (&app.status, app.run().and_then(|run| run.live())) else { return false };
         let mut state = lock(&self.0);
         // An adopted one lacks the tag that the monitor lists by, so it is asked for by id.
-        if live.adopted || state.entries.contains_key(&live.application_id) {
-            return;
+        if live.adopted {
+            return false;
+        }
+        if let Some(entry) = state.entries.get(&live.application_id) {
+            return entry.news.is_some();
         }
         let entry = Entry {
             key: key.clone(),
@@ -70,6 +74,7 @@ impl Tracker {
         state.installations.insert(live.installation.clone());
         // One that is not accepted yet is asked for by id.
         state.has_unseen |= live.accepted;
+        false
     }
 
     pub fn collect(&self, live: &Submission) -> Option<News> {
@@ -117,7 +122,7 @@ impl Tracker {
         let Some(entry) = state.entries.get_mut(&report.id).filter(|entry| entry.heeds(report, asked_at)) else {
             return false;
         };
-        let is_news = entry.fingerprint != Mirrored::in_report(report).fingerprint();
+        let is_news = entry.differs_from(report);
         if !is_news {
             entry.note(report, listed_at(asked_at));
         }
@@ -129,7 +134,12 @@ impl Tracker {
         let (mut state, mut woken) = (lock(&self.0), Vec::new());
         for report in reports {
             let Some(entry) = state.entries.get_mut(&report.id) else { continue };
-            if entry.heeds(&report, asked_at) && entry.note(&report, listed_at(asked_at)) {
+            if !entry.heeds(&report, asked_at) {
+                continue;
+            }
+            let is_news = entry.differs_from(&report);
+            entry.note(&report, listed_at(asked_at));
+            if is_news {
                 entry.news = Some(News::Report(Box::new(report)));
                 woken.push(entry.key.clone());
             }
@@ -158,10 +168,13 @@ impl Entry {
         !self.has_ended && (report.has_ended() || self.known_at <= asked_at)
     }
 
-    /// Returns whether anything that a status shows has changed.
-    fn note(&mut self, report: &Report, known_at: Instant) -> bool {
+    fn differs_from(&self, report: &Report) -> bool {
+        report.has_ended() || self.fingerprint != Mirrored::in_report(report).fingerprint()
+    }
+
+    fn note(&mut self, report: &Report, known_at: Instant) {
         (self.is_running, self.has_ended, self.known_at) = (report.is_running(), report.has_ended(), known_at);
-        std::mem::replace(&mut self.fingerprint, Mirrored::in_report(report).fingerprint()) != self.fingerprint
+        self.fingerprint = Mirrored::in_report(report).fingerprint();
     }
 }
 

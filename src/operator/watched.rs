@@ -43,9 +43,9 @@ impl Watched for YarnApplication {
                 operator.queue.wake_by(key, Instant::now() + DISAGREEMENT)
             }
             Put { new, .. } if origin == Origin::Watch => {
-                operator.queue.wake(key, LaneId::for_news(&new), Some(version(&*new)))
+                operator.queue.wake(key, LaneId::of(&new, true), Some(version(&*new)))
             }
-            Put { new, .. } => operator.queue.wake(key, LaneId::for_review(&new), None),
+            Put { new, .. } => operator.review(key, &new),
         }
     }
 }

@@ -7,11 +7,12 @@ use std::time::Duration;
 use futures::FutureExt;
 use k8s_openapi::jiff::Timestamp;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::error;
 
 use super::Operator;
+use super::pace::MOST_STARTS;
 use super::queue::{LaneId, Queue};
 use super::store::Key;
 
@@ -26,6 +27,9 @@ pub const RETRY_CONFLICT: Duration = Duration::from_millis(10);
 
 /// Lets a post follow its save, which spares the next leader a proof.
 const SHUTDOWN_GRACE: Duration = Duration::from_millis(700);
+
+/// Nothing announces that the pace allows more starts again.
+const PACE_RECHECK: Duration = Duration::from_millis(100);
 
 /// Stands in for a timer that is further off than a clock can say.
 const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
@@ -54,15 +58,17 @@ pub async fn work<W: Work>(operator: &Arc<Operator>, shutdown: &CancellationToke
     while !shutdown.is_cancelled() {
         let (due, next_timer) = queue.due(Instant::now());
         due.into_iter().for_each(|key| W::review(operator, key));
-        while let Some((key, lane)) = queue.take(operator.pace.starts_at_once()) {
+        let starts_at_once = operator.pace.starts_at_once();
+        while let Some((key, lane)) = queue.take(starts_at_once) {
             passes.spawn(run::<W>(operator.clone(), key, lane));
         }
         tokio::select! {
-            () = queue.changed.notified() => {}
-            () = sleep_until(next_timer.unwrap_or(Instant::now() + LONGEST_SLEEP)) => {}
-            Some(_) = passes.join_next() => {}
-            () = shutdown.cancelled() => {}
-        }
+                    () = queue.changed.notified() => {}
+                    () = sleep_until(next_timer.unwrap_or(Instant::now() + LONGEST_SLEEP)) => {}
+                    () = sleep(PACE_RECHECK), if starts_at_once < MOST_STARTS => {}
+        Some(_) = passes.join_next() => {}
+                    () = shutdown.cancelled() => {}
+                }
     }
     let _ = timeout(SHUTDOWN_GRACE, passes.join_all()).await;
 }

@@ -556,3 +556,14 @@ fn a_status_copied_from_another_namespace_neither_reads_nor_kills_that_run() {
     bench.app.metadata.deletion_timestamp = Some(Time(bench.now));
     assert_eq!((bench.settle(), bench.status().phase, &bench.app.metadata.finalizers), (vec![], Phase::Lost, &None));
 }
+
+#[test]
+fn no_run_starts_on_what_an_earlier_resource_manager_said_of_its_queues() {
+    let mut bench = Bench::of(app(json!({})));
+    let mut inherited = facts(EPOCH, Arc::new(survey()));
+    inherited.is_survey_inherited = true;
+    bench.view = Some(ClusterView::Up(inherited));
+    assert_eq!(bench.settle(), []);
+    bench.view = None;
+    assert_eq!(bench.settle(), [Effect::Post]);
+}

@@ -177,6 +177,7 @@ pub fn facts(epoch: i64, survey: Arc<Survey>) -> Facts {
         servers: ["rm".to_owned()].into(),
         poll_interval: SignedDuration::from_millis(500),
         survey,
+        is_survey_inherited: false,
         stall: None,
         closed: None,
         identity: Ok(identity),

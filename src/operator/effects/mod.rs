@@ -2,6 +2,7 @@
 
 mod others;
 mod output;
+mod shared;
 mod starting;
 
 use std::collections::BTreeMap;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 
 use tokio::time::Instant;
 
-pub use starting::SharedRequests;
+pub use shared::SharedRequests;
 
 use super::Operator;
 use super::cluster::{Cluster, Snapshot};
@@ -32,12 +33,14 @@ pub struct Effects<'a> {
     found: Found,
     tokens: BTreeMap<String, String>,
     namespace_labels: Arc<Labels>,
+    woken_at: Instant,
 }
 
 struct Reach<'a> {
     cluster: &'a Cluster,
     connection: &'a Connection,
     active: ResourceManager,
+    woken_at: Instant,
 }
 
 impl<'a> Effects<'a> {
@@ -45,8 +48,9 @@ impl<'a> Effects<'a> {
         operator: &'a Operator,
         cluster: Option<(&'a Cluster, &'a Snapshot)>,
         namespace_labels: Arc<Labels>,
+        woken_at: Instant,
     ) -> Self {
-        Self { operator, cluster, plan: None, found: Found::new(), tokens: BTreeMap::new(), namespace_labels }
+        Self { operator, cluster, plan: None, found: Found::new(), tokens: BTreeMap::new(), namespace_labels, woken_at }
     }
 
     pub async fn perform(&mut self, app: &YarnApplication, effect: Effect, answers: &mut Answers) {
@@ -77,7 +81,8 @@ impl<'a> Effects<'a> {
 
     fn reach(&self) -> Result<Reach<'a>, Note> {
         let reach = self.cluster.and_then(|(cluster, snapshot)| {
-            Some(Reach { cluster, connection: snapshot.connection.as_deref()?, active: snapshot.resource_manager()? })
+            let (connection, active) = (snapshot.connection.as_deref()?, snapshot.resource_manager()?);
+            Some(Reach { cluster, connection, active, woken_at: self.woken_at })
         });
         reach.ok_or_else(|| Reason::ClusterUnreachable.because("No ResourceManager is in view."))
     }

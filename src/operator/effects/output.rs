@@ -32,7 +32,7 @@ impl Effects<'_> {
 
     /// The logs of the first attempt and of the last.
     pub(super) async fn read_logs(&self, app: &YarnApplication) -> Result<Vec<DriverLog>, Note> {
-        let (Reach { cluster, connection, active }, saved) = (self.reach()?, submission(app)?);
+        let (Reach { cluster, connection, active, .. }, saved) = (self.reach()?, submission(app)?);
         let is_retry = app.run().is_some_and(|run| run.end.is_some());
         let read = async {
             let mut attempts = active.attempts(&saved.user, &saved.application_id).await?;

@@ -8,31 +8,22 @@ use futures::{StreamExt, TryStreamExt, stream};
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::{Api, ResourceExt};
 
+use super::shared::refused;
 use super::{Effects, Reach, posted, submission, unreachable};
 use crate::api::{Note, Reason, ValueSource, YarnApplication};
-use crate::client::{Query, Readers};
+use crate::client::Readers;
 use crate::hadoop::path::FileStatus;
 use crate::hadoop::reply::Fault;
-use crate::hadoop::report::{LIVE_STATES, Report, id_parts};
-use crate::launch::{self, Found, Intent, Listings, Location, Plan, Request, Supplied, Tenancy, Upload};
+use crate::hadoop::report::{Report, id_parts};
+use crate::launch::{self, Found, Intent, Listings, Location, Plan, Request, Supplied, Tenancy};
 use crate::lifecycle::cluster::Health;
 use crate::lifecycle::{Posted, Ticket};
-use crate::operator::batch::Batches;
+
 use crate::operator::clusters::{config_map_files, secret_files};
 use crate::operator::lock;
 use crate::operator::writer::{WriteError, with_deadline};
 
 const LOOKUPS_AT_ONCE: usize = 8;
-
-#[derive(Default)]
-pub struct SharedRequests {
-    /// By the ResourceManager's epoch.
-    searches: Batches<i64, String, Result<Vec<Report>, Note>>,
-    /// By user and URI.
-    lookups: Batches<(String, String), (), Result<Option<FileStatus>, Fault>>,
-    /// By user and URI too.
-    pages: Batches<(String, String), (), Arc<Vec<FileStatus>>>,
-}
 
 impl Effects<'_> {
     fn planned(&self) -> Result<&Plan, Note> {
@@ -40,12 +31,7 @@ impl Effects<'_> {
     }
 
     pub(super) async fn search(&self, tag: &str) -> Result<Vec<Report>, Note> {
-        let reach = &self.reach()?;
-        let list = async |tags: Vec<String>| {
-            reach.whole_list(Query { states: LIVE_STATES, tags: Some(&tags.join(",")), ..Query::default() }).await
-        };
-        let mut found = reach.cluster.shared.searches.ask(reach.active.info.epoch, tag.to_owned(), list).await?;
-        found.retain(|report| report.has_tag(tag));
+        let mut found = self.reach()?.search(tag, &self.operator.queue).await?;
         // What to hide in them is not known until one is followed.
         found.iter_mut().filter(|report| report.may_quote_job()).for_each(|report| report.diagnostics.clear());
         Ok(found)
@@ -177,51 +163,6 @@ impl Effects<'_> {
     }
 }
 
-fn refused(fault: &Fault, action: &str, file: &Location, user: &str) -> Note {
-    fault.note(Reason::StorageUnavailable, &format!("HDFS does not let the operator {action} {} as {user}", file.path))
-}
-
 fn found_in(folder: &Location, entries: &[FileStatus]) -> impl Iterator<Item = (String, FileStatus)> {
     entries.iter().map(|entry| (folder.child(&entry.path_suffix).uri, entry.clone()))
-}
-
-impl Reach<'_> {
-    /// Empty if it cannot be had. Each file is then looked up, which needs fewer rights and names any trouble.
-    async fn first_page(&self, user: &str, folder: &Location) -> Arc<Vec<FileStatus>> {
-        let hdfs = self.connection.file_system(&folder.authority);
-        let page = async |_| Arc::new(hdfs.first_page(user, &folder.path).await.unwrap_or_default());
-        self.cluster.shared.pages.ask((user.to_owned(), folder.uri.clone()), (), page).await
-    }
-
-    async fn look_up(&self, user: &str, file: &Location) -> Result<(String, FileStatus), Note> {
-        let status = |_| self.connection.file_system(&file.authority).status(user, &file.path);
-        match self.cluster.shared.lookups.ask((user.to_owned(), file.uri.clone()), (), status).await {
-            Ok(Some(status)) => Ok((file.uri.clone(), status)),
-            Ok(None) => Err(Reason::FileNotFound.because(format!(
-                "hdfs://{}{} does not exist. The job starts once it does.",
-                file.authority, file.path
-            ))),
-            Err(fault) => Err(refused(&fault, "look up", file, user)),
-        }
-    }
-
-    async fn list<'a>(&self, user: &str, folder: &'a Location) -> Result<(&'a Location, Vec<FileStatus>), Note> {
-        let failed = |fault| refused(&fault, "list", folder, user);
-        Ok((folder, self.connection.file_system(&folder.authority).list(user, &folder.path).await.map_err(failed)?))
-    }
-
-    async fn share(&self, user: &str, file: &Upload) -> Result<(String, FileStatus), Note> {
-        match self.look_up(user, &file.location).await {
-            Err(note) if note.reason == Reason::FileNotFound => {
-                let _turn = self.cluster.archive_upload.acquire().await;
-                self.upload(user, file).await
-            }
-            found => found,
-        }
-    }
-
-    async fn upload(&self, user: &str, Upload { location, bytes }: &Upload) -> Result<(String, FileStatus), Note> {
-        let failed = |fault| refused(&fault, "write", location, user);
-        Ok((location.uri.clone(), self.connection.hdfs.ensure(user, &location.path, bytes).await.map_err(failed)?))
-    }
 }

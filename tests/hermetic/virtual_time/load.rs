@@ -56,12 +56,12 @@ async fn a_backlog_delays_no_end_no_kill_and_no_other_namespace() {
 
 #[tokio::test(start_paused = true)]
 async fn starts_that_hang_hold_up_no_other_namespace() {
-    let rig = with_slow_writes(Duration::ZERO).await;
+    let rig = with_slow_writes(WRITE).await;
     let hanging = json!({"spark": {"mainApplicationFile": "hdfs:///hanging/etl.jar"}});
     (0..40).for_each(|index| rig.apply(&format!("job-{index}"), hanging.clone()));
     sleep(TICK).await;
     apply_elsewhere(&rig);
-    sleep(TICK).await;
+    sleep(TICK * 2).await;
     assert_eq!(rig.hadoop.names(""), ["elsewhere"]);
 }
 
@@ -86,6 +86,7 @@ async fn after_an_outage_an_end_shows_before_the_review_of_every_run() {
     sleep(Duration::from_secs(10)).await;
     rig.run("ending", json!({})).await;
     rig.run("starting", json!({})).await;
+    rig.run("overdue", json!({"activeDeadlineSeconds": 30})).await;
     rig.hadoop.set_roles([Role::Refusing, Role::Standby]);
     sleep(Duration::from_secs(60)).await;
 
@@ -97,6 +98,7 @@ async fn after_an_outage_an_end_shows_before_the_review_of_every_run() {
         || (0..400).filter(|index| rig.summary(&format!("job-{index}"))[1] == "ClusterUnreachable").count();
     assert_eq!(rig.summary("ending")[0], "Succeeded");
     assert_eq!(rig.kubernetes.get("yarnapplications", "starting")["status"]["progress"], 50);
+    assert_eq!(rig.hadoop.names("KILLED"), ["overdue"]);
     assert!(unreachable() > 300);
     sleep(Duration::from_secs(15)).await;
     assert_eq!(unreachable(), 0);
@@ -123,4 +125,29 @@ async fn what_changed_while_the_operator_was_down_is_still_news() {
     assert_eq!((&same["metadata"], &further["status"]["progress"]), (&version, &json!(50)));
     assert!(alone["status"]["run"]["submission"]["aloneSince"].is_string());
     assert_eq!([&back["status"]["state"], &ended["status"]["phase"]], ["ACCEPTED", "Succeeded"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn in_a_backlog_one_request_serves_many_and_a_live_application_is_still_found() {
+    let rig = with_slow_writes(Duration::ZERO).await;
+    rig.run("restored", json!({})).await;
+    let requests = || ["GET /ws/v1/cluster/apps", "GET /webhdfs"].map(|request| rig.hadoop.count(request));
+    let before = requests();
+    apply_many(&rig, 20);
+    rig.apply("restored", json!({}));
+    sleep(Duration::from_secs(1)).await;
+
+    assert_eq!((rig.hadoop.count(POSTS), rig.summary("restored")[0].as_str()), (21, Some("Running")));
+    // The monitor has made four of the lists, and the restored resource one.
+    assert!(requests()[0] - before[0] <= 9 && requests()[1] - before[1] <= 6, "{before:?}, then {:?}", requests());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_job_never_takes_a_lookup_that_was_made_before_it_was_applied() {
+    let rig = Rig::start().await;
+    for count in 1..=3 {
+        rig.apply(&format!("job-{count}"), json!({}));
+        sleep(Duration::from_millis(20)).await;
+        assert_eq!((rig.hadoop.count(POSTS), rig.hadoop.count("GET /webhdfs/v1/apps/etl.jar")), (count, count));
+    }
 }

@@ -54,7 +54,7 @@ pub fn collection(namespace: &str) -> String {
     format!("{API}/namespaces/{namespace}/yarnapplications")
 }
 
-/// It is labelled with its name's first word, for [`Client::watch`].
+/// It is labelled with its name's first word, for [`Client::watch_ends`].
 fn manifest(name: &str, spec: Value) -> Value {
     let metadata = json!({"name": name, "labels": {"set": name.split('-').next()}});
     json!({"apiVersion": "yarnoperator.dev/v1alpha1", "kind": "YarnApplication", "metadata": metadata, "spec": spec})
@@ -68,8 +68,15 @@ impl Client<'_> {
         Ok([of(&[Sandbox::REPLICA])?, of(&kubernetes)?, of(&["rm1", "rm2", "zookeeper", "namenode"])?])
     }
 
-    /// The same since `before`, for each job.
+    /// The same since `before`, for each job. The Events come last, and are part of the cost.
     pub fn cpu_millis_per_job(&self, before: [f64; 3], jobs: usize) -> Result<[f64; 3]> {
+        crate::until("the last Event", || {
+            thread::sleep(TICK);
+            let before = cpu_millis(self.pid("etcd")?)?;
+            thread::sleep(TICK);
+            ensure!(cpu_millis(self.pid("etcd")?)? - before <= 10.0, "etcd is still writing");
+            Ok(())
+        })?;
         let now = self.cpu_millis()?;
         Ok(std::array::from_fn(|index| (now[index] - before[index]) / jobs as f64))
     }
@@ -152,22 +159,6 @@ impl Client<'_> {
         count: usize,
         act: impl FnOnce() -> Result<()>,
     ) -> Result<HashMap<String, Shown>> {
-        let ended = |resource: &Value, at| {
-            let status = Some(&resource["status"]).filter(|status| status["phase"] == phase)?;
-            let learnt = End::deserialize(&status["run"]["end"]).ok()?.time.0.as_millisecond() as f64;
-            Some((status["applicationId"].as_str()?.to_owned(), Shown { learnt, at }))
-        };
-        self.watch(set, count, ended, act)
-    }
-
-    /// Gives `pick` each version of a set's resources and its time of arrival, until it has given `count` keys.
-    pub fn watch<T: Send>(
-        &self,
-        set: &str,
-        count: usize,
-        pick: impl Fn(&Value, f64) -> Option<(String, T)> + Sync,
-        act: impl FnOnce() -> Result<()>,
-    ) -> Result<HashMap<String, T>> {
         let query = [("watch", "true"), ("resourceVersion", "0"), ("labelSelector", &format!("set={set}"))];
         let events =
             self.kubernetes.request(Method::GET, &collection("default"))?.query(&query).timeout(PATIENCE).send()?;
@@ -175,9 +166,11 @@ impl Client<'_> {
             let watcher = scope.spawn(|| {
                 let (mut seen, mut lines) = (HashMap::new(), BufReader::new(events).lines());
                 while seen.len() < count {
-                    let (line, now) = (lines.next().context("the watch ended")??, now_millis());
-                    if let Some((key, value)) = pick(&serde_json::from_str::<Value>(&line)?["object"], now) {
-                        seen.entry(key).or_insert(value);
+                    let (line, at) = (lines.next().context("the watch ended")??, now_millis());
+                    let status = &serde_json::from_str::<Value>(&line)?["object"]["status"];
+                    if let Some(id) = status["applicationId"].as_str().filter(|_| status["phase"] == phase) {
+                        let learnt = End::deserialize(&status["run"]["end"])?.time.0.as_millisecond() as f64;
+                        seen.entry(id.to_owned()).or_insert(Shown { learnt, at });
                     }
                 }
                 Ok(seen)

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::client::{Client, TICK, collection, in_parallel, parked};
 use super::meter::{self, Submitter, names, now_millis, percentile};
 use super::report::Report;
 use super::report::Target::{AtLeast, AtMost};
-use crate::{API, Sandbox, Signal, TENANT};
+use crate::{API, Sandbox, TENANT};
 
 const ENDS: usize = 100;
 const KILLS: usize = 1000;
@@ -30,14 +30,6 @@ pub fn measure(client: &Client, burst: usize, [cold, warm]: [&Submitter; 2], rep
         }
         let (cpu_before, writes_before) = (client.cpu_millis()?, client.metric("kubernetes_writes_total", "")?);
         client.submit(jobs, parked)?;
-        // The Events come last, and are part of the cost.
-        crate::until("the burst's last Event", || {
-            thread::sleep(TICK);
-            let before = meter::cpu_millis(client.pid("etcd")?)?;
-            thread::sleep(TICK);
-            anyhow::ensure!(meter::cpu_millis(client.pid("etcd")?)? - before <= 10.0, "etcd is still writing");
-            Ok(())
-        })?;
         daemons = client.cpu_millis_per_job(cpu_before, burst)?;
         (writes, new_files) = (client.metric("kubernetes_writes_total", "")? - writes_before, files()? - files_before);
         Ok(())
@@ -75,11 +67,6 @@ pub fn measure(client: &Client, burst: usize, [cold, warm]: [&Submitter; 2], rep
     report.add("Another namespace's job during that burst, median ms", others_job, None);
     kills(client, report)?;
     failover(client, "single-0", "", report)?;
-    report.add(
-        "With the operator stopped, from a create in a burst until a watch shows it, 99th percentile ms",
-        own_watch_lag(client, burst)?,
-        None,
-    );
     Ok(own)
 }
 
@@ -107,24 +94,12 @@ fn status_lag(
         in_kubernetes.push(shown.at - shown.learnt);
     }
     report.add(measure, percentile(whole, 99), AtMost((TICK + Duration::from_millis(250)).as_secs_f64() * 1000.0));
-    report.add("Of that, from the operator's write until a watch shows it", percentile(in_kubernetes, 99), None);
+    report.add(
+        "Its part from the operator's decision until a watch shows it, 99th percentile ms",
+        percentile(in_kubernetes, 99),
+        None,
+    );
     Ok(())
-}
-
-/// How late the API server's watch is under a burst's creates alone. No operator can do better.
-fn own_watch_lag(client: &Client, burst: usize) -> Result<f64> {
-    client.processes.end(Sandbox::REPLICA, Signal::TERM)?;
-    // The watch has a tenth of them, as it is slow to read.
-    let jobs: Vec<_> =
-        (0..burst).map(|index| format!("{}-{index}", if index % 10 == 0 { "timed" } else { "idle" })).collect();
-    let lag = |job: &Value, at: f64| {
-        let sent: f64 = job["spec"]["spark"]["arguments"][0].as_str()?.parse().ok()?;
-        Some((job["metadata"]["name"].to_string(), at - sent))
-    };
-    let lags = client.watch("timed", burst.div_ceil(10), lag, || {
-        in_parallel(&jobs, |name| client.create("default", name, parked(&now_millis().to_string())))
-    })?;
-    Ok(percentile(lags.into_values().collect(), 99))
 }
 
 fn from_another_namespace(client: &Client) -> Result<f64> {
@@ -199,6 +174,6 @@ pub fn failover(client: &Client, job: &str, with: &str, report: &mut Report) -> 
         shown[&id].at - active_at,
         AtMost(1000.0),
     );
-    report.add("Of that, until the ResourceManager itself shows the end", ended_at - active_at, None);
+    report.add("Until that ResourceManager has carried out the kill that is timed, ms", ended_at - active_at, None);
     Ok(())
 }

@@ -77,7 +77,7 @@ fn a_backfill_runs_each_tick_once_and_no_more_at_a_time_than_it_may() {
             json!(of_one.next().and_then(|line| line.rsplit(' ').next()?.parse::<u32>().ok()))
         })
     };
-    eventually("a watch of each run, and no polling", page, |open| open.as_u64() >= Some(2));
+    eventually("watches that stay open", page, |open| open.as_u64() >= Some(2));
     for (run, (day, made)) in runs.iter().zip([("01", 2), ("02", 3), ("03", 3)]) {
         eventually("the next run", count, |count| count == made);
         run.accepted(1);
