@@ -162,6 +162,9 @@ impl Operator {
     async fn lead(self: &Arc<Self>, shutdown: &CancellationToken) {
         info!(identity = self.identity, "leading");
         self.metrics.leader.set(1);
+        self.queue.open();
+        self.wake_where(|_| true);
+        self.schedules.open();
         let passes = futures::future::join(
             worker::work::<YarnApplication>(self, shutdown),
             worker::work::<ScheduledYarnApplication>(self, shutdown),

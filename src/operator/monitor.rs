@@ -96,16 +96,15 @@ impl Session<'_> {
             self.operator.wake_each(self.cluster.tracker.with_news());
             tokio::select! {
                 result = self.follow_live() => result,
-
                 never = surveyor.run() => match never {},
                 never = sweeper::run(self) => match never {},
             }
         };
         tokio::select! {
-                    result = self.heartbeat() => result,
-        result = self.follow_ended() => result,
-                    result = work => result,
-                }
+            result = self.heartbeat() => result,
+            result = self.follow_ended() => result,
+            result = work => result,
+        }
     }
 
     async fn heartbeat(&self) -> Result<Infallible, Fault> {
@@ -127,7 +126,7 @@ impl Session<'_> {
             } else {
                 self.list_live(Coverage::Running).await?
             };
-            pause = self.pause_after(took);
+            pause = self.pause_after(took, took);
         }
     }
 
@@ -160,13 +159,13 @@ impl Session<'_> {
             self.operator.wake_each(self.cluster.tracker.deliver(reports, Coverage::SomeEnded, asked_at));
             // One slow answer, as a new ResourceManager's first is, is no reason to learn of ends later.
             let took = asked_at.elapsed();
-            sleep(self.tick().saturating_sub(took).max(replace(&mut took_before, took).min(took) * 2)).await;
+            sleep(self.pause_after(took, replace(&mut took_before, took).min(took))).await;
         }
     }
 
-    /// Keeps to the tick, but never has a list take more than a third of the time.
-    fn pause_after(&self, took: Duration) -> Duration {
-        self.tick().saturating_sub(took).max(took * 2)
+    /// Keeps to the tick, but never has lists that take the `usual` time fill more than a third of it.
+    fn pause_after(&self, took: Duration, usual: Duration) -> Duration {
+        self.tick().saturating_sub(took).max(usual * 2)
     }
 
     pub fn tags(&self) -> String {

@@ -10,7 +10,6 @@ use tokio::time::Instant;
 use super::lock;
 
 pub const MOST_STARTS: usize = 16;
-
 const FEWEST_STARTS: usize = 2;
 /// Beyond this lag, the number falls in proportion.
 const HARMLESS_LAG: Duration = Duration::from_millis(25);

@@ -57,6 +57,10 @@ impl Operator {
 
     /// For a resource that may have none. It is tracked at once, so that news need not wait for its turn.
     pub(super) fn review(&self, key: Key, app: &YarnApplication) {
+        // A standby does not poll, so what it took for known would grow stale.
+        if !self.queue.is_open() {
+            return;
+        }
         let cluster = self.clusters.get(app.current_cluster());
         let has_news = cluster.is_some_and(|cluster| cluster.tracker.track(&key, app));
         self.queue.wake(key, LaneId::of(app, has_news || may_have_to_stop(app, self.now())), None);

@@ -85,6 +85,8 @@ enum Slot {
 
 #[derive(Default)]
 struct State {
+    /// Nothing empties a standby's queue, so it takes nothing in.
+    is_open: bool,
     lanes: HashMap<LaneId, Lane>,
     slots: HashMap<Key, Slot>,
     /// The latest wake of each resource that waits to start, or is starting.
@@ -110,9 +112,20 @@ pub struct Queue {
 }
 
 impl Queue {
+    pub fn open(&self) {
+        lock(&self.state).is_open = true;
+    }
+
+    pub fn is_open(&self) -> bool {
+        lock(&self.state).is_open
+    }
+
     /// `version` is the resourceVersion that prompts this, if that is all that has changed.
     pub fn wake(&self, key: Key, lane: LaneId, version: Option<u64>) {
         let mut state = lock(&self.state);
+        if !state.is_open {
+            return;
+        }
         if lane.task == Task::Start {
             state.woken_at.insert(key.clone(), Instant::now());
         } else {
@@ -136,7 +149,7 @@ impl Queue {
     /// Brings the resource's timer forward.
     pub fn wake_by(&self, key: Key, at: Instant) {
         let mut state = lock(&self.state);
-        if !state.slots.contains_key(&key) && state.timer_of.get(&key).is_none_or(|set| *set > at) {
+        if state.is_open && !state.slots.contains_key(&key) && state.timer_of.get(&key).is_none_or(|set| *set > at) {
             state.set_timer(&key, Some(at));
             self.changed.notify_one();
         }

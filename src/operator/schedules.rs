@@ -18,6 +18,11 @@ pub struct Schedules {
 }
 
 impl Schedules {
+    pub fn open(&self) {
+        self.queue.open();
+        self.store.all().iter().for_each(|schedule| self.wake(Key::of(&**schedule)));
+    }
+
     pub fn wake(&self, key: Key) {
         if self.store.get(&key).is_some() {
             self.queue.wake(key, LaneId::default(), None);

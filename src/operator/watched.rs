@@ -18,7 +18,7 @@ pub trait Watched: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned
     /// Whether the operator works without its CustomResourceDefinition.
     const IS_OPTIONAL: bool = false;
 
-    /// Told of each version that a watch delivers. Returns whether it is known already, and need not be decoded.
+    /// Told of each version that arrives. Returns whether it is known already, and need not be decoded.
     fn hear(_: &Operator, _: &Key, _version: u64) -> bool {
         false
     }

@@ -108,7 +108,7 @@ async fn follow<K: Watched>(operator: Arc<Operator>, api: Api<Lean<K>>, config: 
         unlisted.remove(&key);
         known.insert(key.clone());
         delay = FIRST_RETRY;
-        if origin == Origin::Watch && K::hear(&operator, &key, version(&object)) {
+        if K::hear(&operator, &key, version(&object)) && origin == Origin::Watch {
             continue;
         }
         match object.decode() {

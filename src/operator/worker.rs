@@ -63,12 +63,12 @@ pub async fn work<W: Work>(operator: &Arc<Operator>, shutdown: &CancellationToke
             passes.spawn(run::<W>(operator.clone(), key, lane));
         }
         tokio::select! {
-                    () = queue.changed.notified() => {}
-                    () = sleep_until(next_timer.unwrap_or(Instant::now() + LONGEST_SLEEP)) => {}
-                    () = sleep(PACE_RECHECK), if starts_at_once < MOST_STARTS => {}
-        Some(_) = passes.join_next() => {}
-                    () = shutdown.cancelled() => {}
-                }
+            () = queue.changed.notified() => {}
+            () = sleep_until(next_timer.unwrap_or(Instant::now() + LONGEST_SLEEP)) => {}
+            () = sleep(PACE_RECHECK), if starts_at_once < MOST_STARTS => {}
+            Some(_) = passes.join_next() => {}
+            () = shutdown.cancelled() => {}
+        }
     }
     let _ = timeout(SHUTDOWN_GRACE, passes.join_all()).await;
 }
