@@ -53,6 +53,7 @@ pub fn gather(saved: &Path, stored: &Value, report: &Value) -> Facts {
         name.ends_with("__.properties")
             || name.starts_with("__fetch")
             || name.starts_with("__ivy")
+            || name.starts_with("__private__")
             || name.starts_with('.')
     };
     list("files")
