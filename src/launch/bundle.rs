@@ -1,4 +1,4 @@
-//! Several files as one upload. HDFS takes as long over the smallest file as the operator over ten jobs.
+//! Several files as one upload. The smallest upload costs more than all the rest of a submission.
 
 use std::io::{Cursor, Read, Write};
 

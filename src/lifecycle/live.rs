@@ -206,7 +206,6 @@ impl<'a> Turn<'a> {
             if report.is_running() {
                 submission.running_since.get_or_insert(now.clone());
             }
-
             submission.alone_since = submission.alone_since.take().or(Some(now)).filter(|_| report.is_alone());
         });
         if report.is_accepted() {

@@ -21,6 +21,7 @@ use crate::launch::Tenancy;
 use crate::lifecycle::schedule::{awaits_admission, is_listed};
 use crate::lifecycle::{Answers, ClusterView, Effect, Observation, Sighting, decide, may_have_to_stop};
 
+/// From a run's last status until its finalizer goes.
 const RELEASE_DELAY: Duration = Duration::from_millis(200);
 
 impl Work for YarnApplication {

@@ -18,7 +18,6 @@ use crate::hadoop::report::{Report, id_parts};
 use crate::launch::{self, Found, Intent, Listings, Location, Plan, Request, Supplied, Tenancy};
 use crate::lifecycle::cluster::Health;
 use crate::lifecycle::{Posted, Ticket};
-
 use crate::operator::clusters::{config_map_files, secret_files};
 use crate::operator::lock;
 use crate::operator::writer::{WriteError, with_deadline};
