@@ -9,8 +9,9 @@ use super::{ClusterView, Effect, Facts, Observation, backoff, job_hash};
 use crate::api::{DeletionPolicy, FINALIZER, Note, Reason, Run, YarnApplication, YarnApplicationStatus};
 use crate::hadoop::tags;
 
-/// A failover takes a few seconds, which is not worth two writes to every live resource.
-const OUTAGE_GRACE: SignedDuration = SignedDuration::from_secs(10);
+/// A failover is not worth two writes to every live resource. After a crash it takes ZooKeeper's
+/// timeout, 10 s by default, and then the recovery of every application.
+const OUTAGE_GRACE: SignedDuration = SignedDuration::from_secs(30);
 
 /// Why a decision goes no further.
 pub enum Halt {

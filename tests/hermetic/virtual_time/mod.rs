@@ -125,7 +125,7 @@ async fn through_ten_minutes_with_no_active_resource_manager_nothing_ends_or_is_
 
         rig.hadoop.set_roles(roles);
         rig.hadoop.set_state("ending", "FINISHED", "SUCCEEDED");
-        sleep(Duration::from_secs(30)).await;
+        sleep(Duration::from_secs(40)).await;
         rig.apply("new", json!({}));
         sleep(TICK).await;
         let writes = rig.kubernetes.writes();
@@ -163,13 +163,14 @@ async fn through_ten_minutes_with_no_active_resource_manager_nothing_ends_or_is_
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_quick_failover_writes_nothing_to_a_live_resource() {
+async fn a_failover_writes_nothing_to_a_live_resource() {
     let rig = Rig::start().await;
     rig.run("live", json!({})).await;
     let before = rig.kubernetes.get("yarnapplications", "live");
 
     rig.hadoop.set_roles([Role::Refusing, Role::Standby]);
-    sleep(Duration::from_secs(6)).await;
+    // ZooKeeper's default timeout, and as long again for a large recovery.
+    sleep(Duration::from_secs(20)).await;
     rig.hadoop.set_roles([Role::Refusing, Role::Active]);
     sleep(Duration::from_secs(60)).await;
 
