@@ -27,6 +27,11 @@ const FINISH_MARGIN_MILLIS: i64 = 10_000;
 /// The ACCEPTED backlog can be long, so the whole list is asked for only this often: the slower, the less.
 const RESYNC_INTERVALS: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(30)];
 
+/// Ends that were held up by a failover all fall in its first ticks: masters sign off, and kills are carried out.
+const CATCH_UP_TICKS: u32 = 4;
+/// How often each of those ticks asks what has ended.
+const CATCH_UP_LISTS: u32 = 4;
+
 /// Between sessions that fail at once.
 const RECONNECT_PAUSE: Duration = Duration::from_secs(1);
 
@@ -86,6 +91,7 @@ impl Session<'_> {
 
     /// The parts run side by side, so a slow list delays neither the others nor a failover.
     async fn run(self, before_failover: Option<Arc<Survey>>) -> Result<Infallible, Fault> {
+        let caught_up_at = Instant::now() + self.tick() * before_failover.as_ref().map_or(0, |_| CATCH_UP_TICKS);
         let work = async {
             let mut surveyor = Surveyor::new(self, before_failover);
             // Nothing waits for the list of the backlog, which a new ResourceManager can take seconds over.
@@ -102,7 +108,7 @@ impl Session<'_> {
         };
         tokio::select! {
             result = self.heartbeat() => result,
-            result = self.follow_ended() => result,
+            result = self.follow_ended(caught_up_at) => result,
             result = work => result,
         }
     }
@@ -116,7 +122,7 @@ impl Session<'_> {
 
     async fn follow_live(&self) -> Result<Infallible, Fault> {
         // The first list of the backlog lets the first ends go ahead of it.
-        let (mut resync_at, mut pause) = (Instant::now() + self.tick() * 2, self.tick());
+        let (mut resync_at, mut pause) = (Instant::now() + self.tick() * CATCH_UP_TICKS, self.tick());
         loop {
             sleep(pause).await;
             let took = if self.cluster.tracker.take_unseen() || Instant::now() >= resync_at {
@@ -126,7 +132,7 @@ impl Session<'_> {
             } else {
                 self.list_live(Coverage::Running).await?
             };
-            pause = self.pause_after(took, took);
+            pause = pause_after(self.tick(), took, took);
         }
     }
 
@@ -141,7 +147,7 @@ impl Session<'_> {
     }
 
     /// What this misses drops out of the live lists, and is then asked for by id.
-    async fn follow_ended(&self) -> Result<Infallible, Fault> {
+    async fn follow_ended(&self, caught_up_at: Instant) -> Result<Infallible, Fault> {
         let mut clock = RemoteClock { millis: self.active.info.epoch, at: Instant::now() };
         let (mut since, mut took_before) = (clock.millis, Duration::ZERO);
         loop {
@@ -157,15 +163,11 @@ impl Session<'_> {
             }
             since = clock.reads_at_least(asked_at);
             self.operator.wake_each(self.cluster.tracker.deliver(reports, Coverage::SomeEnded, asked_at));
+            let interval = if asked_at < caught_up_at { self.tick() / CATCH_UP_LISTS } else { self.tick() };
             // One slow answer, as a new ResourceManager's first is, is no reason to learn of ends later.
             let took = asked_at.elapsed();
-            sleep(self.pause_after(took, replace(&mut took_before, took).min(took))).await;
+            sleep(pause_after(interval, took, replace(&mut took_before, took).min(took))).await;
         }
-    }
-
-    /// Keeps to the tick, but never has lists that take the `usual` time fill more than a third of it.
-    fn pause_after(&self, took: Duration, usual: Duration) -> Duration {
-        self.tick().saturating_sub(took).max(usual * 2)
     }
 
     pub fn tags(&self) -> String {
@@ -173,4 +175,9 @@ impl Session<'_> {
         installations.insert(self.connection.profile.spec.installation().to_owned());
         installations.iter().map(|id| tags::installation(id)).collect::<Vec<_>>().join(",")
     }
+}
+
+/// Keeps to the interval, but never has lists that take the `usual` time fill more than a third of it.
+fn pause_after(interval: Duration, took: Duration, usual: Duration) -> Duration {
+    interval.saturating_sub(took).max(usual * 2)
 }

@@ -105,6 +105,29 @@ async fn after_an_outage_an_end_shows_before_the_review_of_every_run() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn ends_are_asked_for_more_often_just_after_a_failover_and_only_then() {
+    let rig = Rig::start().await;
+    let names = ["first", "second", "third", "fourth"];
+    for name in names {
+        rig.run(name, json!({})).await;
+    }
+    rig.hadoop.set_roles([Role::Refusing, Role::Standby]);
+    sleep(Duration::from_secs(15)).await;
+    rig.hadoop.set_roles([Role::Refusing, Role::Active]);
+    sleep(TICK).await;
+    for name in names {
+        rig.hadoop.set_state(name, "FINISHED", "SUCCEEDED");
+        sleep(TICK / 3).await;
+        assert_eq!(rig.summary(name)[0], "Succeeded", "{name}");
+    }
+
+    sleep(TICK * 4).await;
+    let before = rig.hadoop.count("");
+    sleep(TICK * 10).await;
+    assert!(rig.hadoop.count("") - before <= 40, "{before}, then {}", rig.hadoop.count(""));
+}
+
+#[tokio::test(start_paused = true)]
 async fn what_changed_while_the_operator_was_down_is_still_news() {
     let mut rig = Rig::start().await;
     let names = ["same", "further", "alone", "back", "ended"];
