@@ -4,6 +4,7 @@ mod baselines;
 mod chart;
 mod client;
 mod crowd;
+mod failover;
 mod kinds;
 mod meter;
 mod plugin;

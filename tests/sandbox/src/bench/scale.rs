@@ -5,10 +5,10 @@ use std::thread;
 use anyhow::Result;
 
 use super::client::{Client, TICK, parked};
+use super::failover;
 use super::meter::{cpu_millis, memory_mib, names, now_millis};
 use super::report::Report;
 use super::report::Target::AtMost;
-use super::submission::failover;
 use crate::{Sandbox, Signal, progress};
 
 pub fn measure(client: &Client, live: usize, report: &mut Report) -> Result<()> {
@@ -25,7 +25,8 @@ pub fn measure(client: &Client, live: usize, report: &mut Report) -> Result<()> 
     }
     at_rest(client, &format!("{live} live"), report)?;
     restart(client, &format!("{live} live"), report)?;
-    failover(client, "few-0", &format!(", {live} live"), report)
+    failover::measure(client, "few-0", &format!(", {live} live"), report)?;
+    failover::measure_without_operator(client, "few-1", report)
 }
 
 pub fn at_rest(client: &Client, with: &str, report: &mut Report) -> Result<()> {

@@ -4,10 +4,10 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use reqwest::Method;
 use serde_json::json;
 
 use super::client::{Client, TICK, collection, in_parallel, parked};
+use super::failover;
 use super::meter::{self, Submitter, names, now_millis, percentile};
 use super::report::Report;
 use super::report::Target::{AtLeast, AtMost};
@@ -66,7 +66,7 @@ pub fn measure(client: &Client, burst: usize, [cold, warm]: [&Submitter; 2], rep
 
     report.add("Another namespace's job during that burst, median ms", others_job, None);
     kills(client, report)?;
-    failover(client, "single-0", "", report)?;
+    failover::measure(client, "single-0", "", report)?;
     Ok(own)
 }
 
@@ -144,36 +144,5 @@ fn kills(client: &Client, report: &mut Report) -> Result<()> {
         AtLeast(submitted),
     );
     report.add("The same, until the resources are gone", KILLS as f64 * 1000.0 / (gone - started), None);
-    Ok(())
-}
-
-/// Ends the job as soon as the other ResourceManager is active, and waits for its status to say so.
-pub fn failover(client: &Client, job: &str, with: &str, report: &mut Report) -> Result<()> {
-    let (id, hadoop, mut active_at, mut ended_at) = (client.id_of(job)?, &client.hadoop, 0.0, 0.0);
-    let shown = client.watch_ends(job.split('-').next().unwrap_or(job), "Killed", 1, || {
-        let other = if hadoop.kill_active()? == "rm1" { "rm2" } else { "rm1" };
-        let url = format!("{}/ws/v1/cluster/info", hadoop.web_address(other)?);
-        let is_active =
-            || Ok::<_, anyhow::Error>(hadoop.call(Method::GET, &url, TENANT)?.send()?.text()?.contains("ACTIVE"));
-        let started = std::time::Instant::now();
-        while !is_active().unwrap_or(false) {
-            anyhow::ensure!(started.elapsed() < crate::PATIENCE, "{other} did not become active");
-            thread::sleep(Duration::from_millis(20));
-        }
-        active_at = now_millis();
-        hadoop.kill_application(&id)?;
-        while hadoop.application(&id)?["state"] != "KILLED" {
-            anyhow::ensure!(started.elapsed() < crate::PATIENCE, "{id} was not killed");
-            thread::sleep(Duration::from_millis(20));
-        }
-        ended_at = now_millis();
-        Ok(())
-    })?;
-    report.add(
-        format!("From a new active ResourceManager to fresh status{with}, ms"),
-        shown[&id].at - active_at,
-        AtMost(1000.0),
-    );
-    report.add("Until that ResourceManager has carried out the kill that is timed, ms", ended_at - active_at, None);
     Ok(())
 }
