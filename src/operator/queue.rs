@@ -52,6 +52,10 @@ impl LaneId {
         };
         Self { cluster: app.current_cluster().into(), task }
     }
+
+    pub fn is_for_reviews(&self) -> bool {
+        self.task == Task::Review
+    }
 }
 
 #[derive(Default)]

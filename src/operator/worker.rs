@@ -31,6 +31,9 @@ const SHUTDOWN_GRACE: Duration = Duration::from_millis(700);
 /// Nothing announces that the pace allows more starts again.
 const PACE_RECHECK: Duration = Duration::from_millis(100);
 
+/// Most reviews wait for nothing, so thousands in a row would fill the one thread just when news is due.
+const BEFORE_REVIEW: Duration = Duration::from_millis(1);
+
 /// Stands in for a timer that is further off than a clock can say.
 const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
 
@@ -74,6 +77,9 @@ pub async fn work<W: Work>(operator: &Arc<Operator>, shutdown: &CancellationToke
 }
 
 async fn run<W: Work>(operator: Arc<Operator>, key: Key, lane: LaneId) {
+    if lane.is_for_reviews() {
+        sleep(BEFORE_REVIEW).await;
+    }
     let passed = AssertUnwindSafe(W::pass(&operator, &key)).catch_unwind().await.unwrap_or_else(|_| {
         error!(resource = %key, "a pass panicked");
         Passed { version_seen: u64::MAX, delay: Some(RETRY * 30) }
