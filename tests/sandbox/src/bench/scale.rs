@@ -25,8 +25,8 @@ pub fn measure(client: &Client, live: usize, report: &mut Report) -> Result<()> 
     }
     at_rest(client, &format!("{live} live"), report)?;
     restart(client, &format!("{live} live"), report)?;
-    failover::measure(client, "few-0", &format!(", {live} live"), report)?;
-    failover::measure_without_operator(client, "few-1", report)
+    failover::measure(client, &format!(", {live} live"), report)?;
+    failover::measure_without_operator(client, report)
 }
 
 pub fn at_rest(client: &Client, with: &str, report: &mut Report) -> Result<()> {

@@ -66,7 +66,7 @@ pub fn measure(client: &Client, burst: usize, [cold, warm]: [&Submitter; 2], rep
 
     report.add("Another namespace's job during that burst, median ms", others_job, None);
     kills(client, report)?;
-    failover::measure(client, "single-0", "", report)?;
+    failover::measure(client, "", report)?;
     Ok(own)
 }
 
