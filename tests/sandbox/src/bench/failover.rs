@@ -4,13 +4,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use reqwest::Method;
 
 use super::client::{Client, parked};
 use super::meter::{names, now_millis, percentile};
 use super::report::Report;
 use super::report::Target::AtMost;
-use crate::{PATIENCE, Sandbox, Signal, TENANT};
+use crate::{PATIENCE, Sandbox, Signal};
 
 const FAILOVERS: usize = 5;
 const FIRST_MOMENTS: Duration = Duration::from_secs(2);
@@ -63,9 +62,7 @@ fn park_one(client: &Client, set: &str) -> Result<String> {
 fn fail_over_and_end(client: &Client, id: &str) -> Result<[f64; 2]> {
     let hadoop = &client.hadoop;
     let other = if hadoop.kill_active()? == "rm1" { "rm2" } else { "rm1" };
-    let url = format!("{}/ws/v1/cluster/info", hadoop.web_address(other)?);
-    let is_active = || anyhow::Ok(hadoop.call(Method::GET, &url, TENANT)?.send()?.text()?.contains("ACTIVE"));
-    let active_at = time_when("the other to be active", || Ok(is_active().unwrap_or(false)))?;
+    let active_at = time_when("the other to be active", || Ok(hadoop.role(other).is_ok_and(|role| role == "ACTIVE")))?;
     hadoop.kill_application(id)?;
     Ok([active_at, time_when("the kill", || Ok(hadoop.application(id)?["state"] == "KILLED"))?])
 }

@@ -25,7 +25,7 @@ impl Hadoop {
         self.address(&format!("{node}.address"))
     }
 
-    fn role(&self, name: &str) -> Result<Value> {
+    pub(crate) fn role(&self, name: &str) -> Result<Value> {
         let request = self
             .call(Method::GET, &format!("{}/ws/v1/cluster/info", self.web_address(name)?), ADMIN)?
             .header("Accept", "application/json")
